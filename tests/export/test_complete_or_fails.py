@@ -1,5 +1,7 @@
 """No read can fail and leave the export shorter, unless `skip` says so."""
 
+from threading import Event
+
 import pytest
 
 from plugins.module_utils._export.info import SKIPPABLE
@@ -54,3 +56,17 @@ def test_count_is_only_for_creation_if_autoscaling_is_skipped(run, aws, shop):
     assert options["desired_count"] == 2
     aws.client("ecs").update_service(cluster="yard", service="shop", desiredCount=9)
     run.unchanged("ecs_service", **options)
+
+
+def test_definitions_of_a_cluster_are_read_once_while_the_rest_goes_on(run, aws, shop):
+    described, in_time = Event(), []
+    aws.before("ecs:DescribeTaskDefinition", described.set)
+    aws.before("scheduler:ListSchedules", lambda: in_time.append(described.wait(20)))
+    result = run(MODULE, clusters=["yard"])
+    assert in_time == [True] and result.actions.count("ecs:DescribeTaskDefinition") == 1
+    assert [options["family"] for options in options_in(result, "ecs_taskdefinition")] == ["shop"]
+
+
+def test_definition_that_cannot_be_read_fails_the_export_of_a_cluster(run, aws, shop):
+    aws.inject("denied", "ecs:DescribeTaskDefinition")
+    run.refuses(MODULE, "incomplete without ecs:DescribeTaskDefinition", clusters=["yard"])

@@ -15,7 +15,7 @@ from .._stack.marks import owner_in
 from .._stack.stack import check_name
 from .arrangement import arranged, leave_counts_to_autoscaling, leave_generated_definitions_to_express
 from .playbook import Playbook
-from .selection import MODULE_OF, Selection
+from .selection import MODULE_OF, PartialSelection, Selection
 
 # What `skip` can leave out, by the prefix of the IAM actions that read it.
 SKIPPABLE = {
@@ -88,10 +88,12 @@ class ExportInfo(Task):
 
     def _drafts(self, skip: list[str]) -> tuple[list[Draft], set[str]]:
         aws = self.aws.once(skip)
-        selection = Selection(aws, skip)
+        selection: Selection
         if self.options.keys() & {"clusters", "services"}:
+            selection = PartialSelection(aws, skip)
             selection.add_named(list(dict.fromkeys(self.options.get("clusters", []))), self.options.get("services", []))
         else:
+            selection = Selection(aws, skip)
             selection.add_region()
         leave_generated_definitions_to_express(selection.drafts)
         leave_counts_to_autoscaling(selection.drafts, is_known="application-autoscaling" not in skip)

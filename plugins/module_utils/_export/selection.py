@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 from .._catalog import MODULES
 from .._core.aws.arns import is_arn, name_of, same_resource
-from .._core.aws.reader import Reader
+from .._core.aws.reader import OVERLAPPING_READS, Reader
 from .._core.compare.references import Address
 from .._core.errors import Failure
 from .._core.kinds.draft import Draft
@@ -23,8 +24,7 @@ _EXPRESS = _KINDS["ecs:express-service"]
 _CLUSTERS = (_ECS_CLUSTER, _KINDS["eks:cluster"])
 # These name a cluster without having it as their parent.
 _BESIDE_A_CLUSTER = ("ecs:capacity-provider", "ecs:capacity-provider-associations", "scheduler:schedule")
-# A partial export has those of these kinds that its resources use.
-_IF_USED = ("ecs:capacity-provider", "ecs:task-definition")
+_PROVIDER, _DEFINITION = _KINDS["ecs:capacity-provider"], _KINDS["ecs:task-definition"]
 # No task could keep a resource in one of these statuses.
 _FAILED = ("FAILED", "CREATE_FAILED", "DELETE_FAILED")
 
@@ -65,22 +65,68 @@ class Selection:
         of_batch = {live.get("ecsClusterArn") for live in _KINDS["batch:compute-environment"].all(self._aws)}
         return [cluster for cluster in clusters if cluster["clusterArn"] not in of_batch]
 
+    def _add(self, kind: Kind, found: Iterable[Live], parent: str = "") -> None:
+        """With all that they hold."""
+        module, lifecycle = MODULES[MODULE_OF[kind.id]], kind.lifecycle
+        staying = [live for live in found if lifecycle.unless_deleting(lifecycle.unless_gone(live))]
+        own = [live for live in staying if not kind.made_by_aws(self._aws, live)]
+        self._foresee(address for live in own for address in module.used_by(live, parent))
+        for live in module.for_export(self._aws, own):
+            draft = draft_of(self._aws, kind, live, parent)
+            self.drafts[kind.address(draft.name, parent)] = draft
+            for child in _KINDS.values() if draft.dropped is None else ():
+                if child.parent is kind and self._reads(child):
+                    self._add(child, child.all(self._aws, draft.name), draft.name)
+
+    def _foresee(self, used: Iterable[Address]) -> None:
+        """A whole region has all that its resources use."""
+
+    def _reads(self, kind: Kind) -> bool:
+        if kind.id.partition(":")[0] in self._skipped:
+            return False
+        if not kind.is_known():
+            self.unknown.add(kind.noun)
+        return kind.noun not in self.unknown
+
+
+class PartialSelection(Selection):
+    """Some clusters and services, with the capacity providers and task definitions that they use."""
+
+    def __init__(self, aws: Reader, skipped: Collection[str]) -> None:
+        super().__init__(aws, skipped)
+        # Each definition takes a call of a tight rate limit, so they are read while the rest goes on.
+        self._readers = ThreadPoolExecutor(OVERLAPPING_READS)
+        self._definitions: dict[str, Future[Live | None]] = {}
+
     def add_named(self, clusters: list[str], services: list[str]) -> None:
+        try:
+            self._add_clusters(clusters)
+            self._add_services(services)
+            self._add_autoscaling()
+            used = {address for draft in self.drafts.values() for address in uses(draft)} - self.drafts.keys()
+            self._add_by_name(_PROVIDER, sorted(address.name for address in used if address.kind == _PROVIDER.id))
+            for reading in self._definitions.values():
+                self._add(_DEFINITION, filter(None, [reading.result()]))
+        finally:
+            self._readers.shutdown(cancel_futures=True)
+
+    def _foresee(self, used: Iterable[Address]) -> None:
+        for address in used:
+            if address.kind == _DEFINITION.id and address.name not in self._definitions:
+                self._definitions[address.name] = self._readers.submit(_DEFINITION.find, self._aws, address.name)
+
+    def _add_clusters(self, clusters: list[str]) -> None:
         for reference in clusters:
             self._add_cluster(reference)
         if inside := {address for address in self.drafts if address.kind == _ECS_CLUSTER.id}:
             for kind in filter(self._reads, map(_KINDS.__getitem__, _BESIDE_A_CLUSTER)):
                 module = MODULES[MODULE_OF[kind.id]]
                 self._add(kind, [live for live in kind.all(self._aws) if inside & {*module.used_by(live, "")}])
-        self._add_services(services)
-        self._add_autoscaling()
-        used = {address for draft in self.drafts.values() for address in uses(draft)} - self.drafts.keys()
-        for kind in map(_KINDS.__getitem__, _IF_USED):
-            self._add_by_name(kind, sorted(address.name for address in used if address.kind == kind.id))
 
     def _add_cluster(self, reference: str) -> None:
         """A name may be an ECS cluster's, an EKS cluster's, or both."""
-        found = [(kind, kind.read(self._aws, name_of(reference))) for kind in filter(self._reads, _CLUSTERS)]
+        kinds = filter(self._reads, _CLUSTERS)
+        found = list(self._aws.overlap(lambda kind: (kind, kind.read(self._aws, name_of(reference))), kinds))
         meant = [(kind, live) for kind, live in found if live and same_resource(reference, live[kind.table.arn])]
         if not meant:
             skipped = "" if len(found) == len(_CLUSTERS) else ", apart from what skip leaves out"
@@ -108,21 +154,3 @@ class Selection:
 
     def _add_by_name(self, kind: Kind, names: list[str], parent: str = "") -> None:
         self._add(kind, kind.find_many(self._aws, names, parent).values(), parent)
-
-    def _add(self, kind: Kind, found: Iterable[Live], parent: str = "") -> None:
-        """With all that they hold."""
-        module, lifecycle = MODULES[MODULE_OF[kind.id]], kind.lifecycle
-        staying = [live for live in found if lifecycle.unless_deleting(lifecycle.unless_gone(live))]
-        for live in module.for_export(self._aws, [live for live in staying if not kind.made_by_aws(self._aws, live)]):
-            draft = draft_of(self._aws, kind, live, parent)
-            self.drafts[kind.address(draft.name, parent)] = draft
-            for child in _KINDS.values() if draft.dropped is None else ():
-                if child.parent is kind and self._reads(child):
-                    self._add(child, child.all(self._aws, draft.name), draft.name)
-
-    def _reads(self, kind: Kind) -> bool:
-        if kind.id.partition(":")[0] in self._skipped:
-            return False
-        if not kind.is_known():
-            self.unknown.add(kind.noun)
-        return kind.noun not in self.unknown
