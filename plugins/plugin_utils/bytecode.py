@@ -27,6 +27,7 @@ class _Loader(SourceFileLoader):
             super().exec_module(module)
         finally:
             if was_enabled:
+                gc.freeze()
                 gc.enable()
 
     def get_code(self, fullname: str) -> CodeType | None:

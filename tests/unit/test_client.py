@@ -136,6 +136,14 @@ def test_item_of_a_stack_starts_from_what_the_stack_has_read_and_then_asks_aws(a
     assert snapshot.actions == {"ecs:ListClusters"}
 
 
+def test_what_an_item_does_to_a_reply_stays_its_own():
+    snapshot = Snapshot()
+    fetched = snapshot.answer("key", lambda: {"web": {"tags": [{}]}})
+    for reply in (fetched, snapshot.answer("key", dict), snapshot.peek("key", ["web"])):
+        reply["web"]["tags"][0]["key"] = "changed"
+    assert snapshot.peek("key", ["web", "api"]) == {"web": {"tags": [{}]}}
+
+
 def test_masking_gets_each_reply_whoever_fetched_it_but_no_log(aws):
     snapshot, own = Snapshot(), client(aws)
     own.trace, item = [], Reader(own, snapshot=snapshot)

@@ -9,7 +9,7 @@ import pytest
 from plugins.module_utils._core.kinds.kind import Kind
 from plugins.module_utils._core.kinds.lifecycle import Lifecycle
 from plugins.module_utils._core.preview.predictions import Predictions
-from plugins.module_utils._core.preview.store import PredictionStore, ScratchStore
+from plugins.module_utils._core.preview.store import CachedStore, PredictionStore, ScratchStore
 
 OLD, NEW = {"name": "old"}, {"name": "new", "at": datetime(2026, 1, 1, tzinfo=UTC)}
 
@@ -35,9 +35,21 @@ def reader(store, region="here", account="1"):
     )
 
 
-@pytest.fixture(params=["files", "memory"])
+@pytest.fixture(params=["files", "memory", "cached"])
 def store(request, tmp_path):
-    return PredictionStore(tmp_path) if request.param == "files" else ScratchStore()
+    files = PredictionStore(tmp_path)
+    return {"files": files, "memory": ScratchStore(), "cached": CachedStore(files)}[request.param]
+
+
+def test_stack_reads_a_group_of_predictions_once_and_leaves_its_own_to_later_tasks(tmp_path):
+    files = PredictionStore(tmp_path)
+    CLUSTER.record(reader(files), "new", "", NEW, is_new=True)
+    cached = CachedStore(files)
+    assert CLUSTER.all(reader(cached)) == [NEW, OLD]
+    files.records = None
+    CLUSTER.record(reader(cached), "old", "", None)
+    assert [CLUSTER.read(reader(cached), name) for name in ("new", "old")] == [NEW, None]
+    assert CLUSTER.all(reader(PredictionStore(tmp_path))) == [NEW]
 
 
 def test_prediction_answers_in_the_place_of_aws(store):

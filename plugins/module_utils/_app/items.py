@@ -15,7 +15,7 @@ from .._ecs.cluster.resource import Cluster
 from .._ecs.scheduled_task.resource import ScheduledTask
 from .._ecs.service.resource import Service
 from .._ecs.task_definition.resource import TaskDefinition
-from .._stack.items import Item, Results, label_of, parent_of
+from .._stack.items import Item, Results, parent_of
 from .parts.balancer import LoadBalancer, TargetGroup
 from .parts.certificate import Certificate
 from .parts.discovery import Namespace, ServiceName
@@ -81,7 +81,7 @@ def _needs(value: Any) -> Iterator[Item]:
 
 def kept(task_class: type[Kept], name: str, parent: str, options: Json, after: Sequence[Item] = ()) -> Item:
     address = task_class.KIND.address(name, parent)
-    item = action(MODULES.get(task_class, OWN_MODULE), task_class, label_of(task_class, address), options, after)
+    item = action(MODULES.get(task_class, OWN_MODULE), task_class, task_class.KIND.label(name, parent), options, after)
     return replace(item, address=address, uses=parent_of(task_class, address))
 
 

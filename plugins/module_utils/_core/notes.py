@@ -60,9 +60,13 @@ class NotesInFile(Notes):
         return super().everything()
 
     def _catch_up(self) -> None:
-        with self._reading, suppress(FileNotFoundError), self.path.open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH)
-            file.seek(self._bytes_read)
-            for line in file:
-                super().add(*json.loads(line))
-            self._bytes_read = file.tell()
+        with suppress(FileNotFoundError):
+            # Each item of a stack asks, and there is seldom news.
+            if self.path.stat().st_size == self._bytes_read:
+                return
+            with self._reading, self.path.open("rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH)
+                file.seek(self._bytes_read)
+                for line in file:
+                    super().add(*json.loads(line))
+                self._bytes_read = file.tell()

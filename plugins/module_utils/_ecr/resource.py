@@ -73,10 +73,6 @@ class Repository(Kept):
         registry = identity_of(self.options).get("registryId")
         return registry if registry and registry != self.aws.identity().account else ""
 
-    @property
-    def label(self) -> str:
-        return f"{self.NOUN} '{self.name}'"
-
     @classmethod
     def removal(cls, live: Live, parent: str, forced: bool) -> Json:
         return super().removal(live, parent, forced) | given(registry_id=parent or None, force_absent=forced or None)

@@ -14,6 +14,7 @@ from .._core.engine.task import Task
 from .._core.errors import Failure
 from .._core.input.options import as_option
 from .._core.input.respell import as_dict
+from .._core.kinds.kind import Kind
 from .._core.names import fold, suggestion
 from .._core.trees import Json, without
 
@@ -39,6 +40,11 @@ class Item:
     after: Sequence[Item] = ()
     # More arguments, which only the results of those items can tell.
     late: Callable[[Results], Json] = lambda _results: {}
+
+    @property
+    def kind(self) -> Kind | None:
+        """None for an action."""
+        return self.task_class.KIND if issubclass(self.task_class, Kept) else None
 
 
 # An item that was not started has no result.
@@ -96,11 +102,6 @@ def item_for(task: Task, module: str, task_class: type[Kept], arguments: Json) -
     if not resource.name:
         raise Failure(f"in a stack, {module} needs {task_class.KIND.named_by[-1]}.")
     return Item(module, task_class, arguments, resource.address, resource.label, uses, list(resource.supersedes()))
-
-
-def label_of(task_class: type[Kept], address: Address) -> str:
-    kind = task_class.KIND
-    return f"{kind.noun} '{address.name}'" + (f" in cluster '{address.parent}'" if kind.parent else "")
 
 
 def parent_of(task_class: type[Kept], address: Address) -> list[Address]:

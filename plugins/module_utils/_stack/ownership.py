@@ -15,7 +15,7 @@ from .._core.compare.references import Address
 from .._core.engine.resource import Kept
 from .._core.errors import AwsError, Failure
 from .._core.trees import Json, Live
-from .items import Item, label_of, parent_of
+from .items import Item, parent_of
 from .marks import owner_in
 
 
@@ -34,7 +34,7 @@ class Found:
 
     @property
     def label(self) -> str:
-        return label_of(self.task_class, self.address)
+        return self.task_class.KIND.label(self.address.name, self.address.parent)
 
     @property
     def is_leaving(self) -> bool:
@@ -74,7 +74,9 @@ class Scope(NamedTuple):
     containing: str = ""
 
 
-def survey(aws: Reader, by_class: Mapping[type[Kept], str], scope: Callable[[type[Kept]], Scope]) -> Survey:
+def survey(
+    aws: Reader, by_class: Mapping[type[Kept], str], scope: Callable[[type[Kept]], Scope], items: Sequence[Item]
+) -> Survey:
     """Lists every kind through its own service. The Tagging API would show deleted resources for hours."""
     gaps: dict[str, Json] = {}
     unknown: set[str] = set()
@@ -96,9 +98,19 @@ def survey(aws: Reader, by_class: Mapping[type[Kept], str], scope: Callable[[typ
 
     # Each service has rate limits of its own.
     tops = [task_class for task_class in by_class if not task_class.KIND.parent]
-    with ThreadPoolExecutor(len(tops)) as pool:
+    with ThreadPoolExecutor(len(tops) + 1) as pool:
+        pool.submit(_list_early, aws, items)
         found = {one.address: one for one in chain.from_iterable(pool.map(listed, tops))}
     return Survey(found, dict(sorted(gaps.items())), sorted(unknown), {top: scope(top).parent for top in tops})
+
+
+def _list_early(aws: Reader, items: Sequence[Item]) -> None:
+    """What the items' own clusters hold need not wait for the list of clusters.
+
+    The survey takes the answers from the snapshot. A failure is not kept there, so the survey meets it by itself.
+    """
+    held = dict.fromkeys((item.kind, item.address.parent) for item in items if item.kind and item.kind.parent)
+    list(aws.overlap(lambda pair: pair[0].all(aws, pair[1]), held))
 
 
 def existing(aws: Reader, items: Sequence[Item], seen: Survey) -> dict[Item, Found]:

@@ -13,7 +13,6 @@ from threading import Event, Lock, Semaphore, Thread
 from typing import Generic, TypeVar
 
 from .._core.engine.execute import ACCOUNT_OPTIONS, execute
-from .._core.engine.resource import Kept
 from .._core.engine.task import Context, Task
 from .._core.names import fold
 from .._core.trees import Json, pick, without
@@ -132,7 +131,7 @@ class Runs:
         awaited = {earlier for after in order.values() for earlier in after}
 
         def run(item: Item, shared: Context) -> bool:
-            mark = mark_for(self.stack, item.address) if issubclass(item.task_class, Kept) else ""
+            mark = mark_for(self.stack, item.address) if item.kind else ""
             arguments = item.arguments | item.late(results)
             # AWS deletes nothing that is still in use.
             waits = must_wait or (item in awaited and arguments.get("state") == "absent")
@@ -171,5 +170,4 @@ def _cut_short(item: Item) -> Json:
 
 
 def _lane_of(item: Item) -> tuple[str, str] | None:
-    one_at_a_time = issubclass(item.task_class, Kept) and item.task_class.KIND.one_at_a_time
-    return (item.address.kind, item.address.parent) if one_at_a_time else None
+    return (item.address.kind, item.address.parent) if item.kind and item.kind.one_at_a_time else None

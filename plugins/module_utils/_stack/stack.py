@@ -19,7 +19,7 @@ from .._core.errors import Failure
 from .._core.input.limits import check_range
 from .._core.input.options import STATE, Option, OptionType
 from .._core.notes import Notes
-from .._core.preview.store import ScratchStore
+from .._core.preview.store import CachedStore, ScratchStore
 from .._core.trees import Result, given, without
 from . import pruning
 from .items import Expansion, Item, Results, in_order
@@ -111,7 +111,7 @@ class Stacked(Task):
         items = self.items() if is_present else []
         context = self._previewing()
         aws = self.aws.within(context.predictions, context.snapshot)
-        seen = self._survey(aws)
+        seen = self._survey(aws, items)
         expansion = self.expanded(items, aws, seen) if is_present else Expansion([])
         holders = {module.KIND.parent.id for module in self.MODULES if module.KIND.parent}
         items, order = expansion.items, in_order(expansion.items, holders)
@@ -173,7 +173,7 @@ class Stacked(Task):
         """Items see each other's predictions. Before a real run the preview is silent, and takes nothing on trust."""
         context = replace(self.context, snapshot=Snapshot(), progress=None)
         if context.check_mode:
-            return replace(context, predictions=context.predictions or ScratchStore())
+            return replace(context, predictions=CachedStore(context.predictions or ScratchStore()))
         return replace(
             context,
             check_mode=True,
@@ -183,8 +183,8 @@ class Stacked(Task):
             warn=lambda _text: None,
         )
 
-    def _survey(self, aws: Reader) -> Survey:
-        seen = survey(aws, self.MODULES, self.scope)
+    def _survey(self, aws: Reader, items: Sequence[Item]) -> Survey:
+        seen = survey(aws, self.MODULES, self.scope, items)
         for gap, details in seen.gaps.items():
             if self.deletes or self.exclusive():
                 raise Failure(f"will not go on unless it knows all that it owns, and it {gap}", **details)

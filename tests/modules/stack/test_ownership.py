@@ -1,6 +1,7 @@
 """Marks, adoption, orphans and their deletion."""
 
 import json
+from threading import Event
 
 import pytest
 
@@ -160,3 +161,13 @@ def test_exclusive_claims_what_people_added_to_its_own_clusters(run, aws, world,
     left = aws.client("eks").list_access_entries(clusterName="prod")["accessEntries"]
     assert sorted(arn for arn in left if "aws-service-role" not in arn) == [world.role("admin"), world.role("eks-node")]
     assert world.role("scheduler") in aws.client("eks").list_access_entries(clusterName="other")["accessEntries"]
+
+
+def test_services_of_a_listed_cluster_are_read_once_and_without_waiting_for_the_clusters(run, aws):
+    run("stack", name="shop", resources=SHOP)
+    described, in_time = Event(), []
+    aws.before("ecs:DescribeServices", described.set)
+    aws.before("ecs:DescribeClusters", lambda: in_time.append(described.wait(20)))
+    result = run("stack", check=True, name="shop", resources=SHOP)
+    assert in_time == [True]
+    assert result.actions.count("ecs:ListServices") == result.actions.count("ecs:DescribeServices") == 1

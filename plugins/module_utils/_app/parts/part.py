@@ -99,10 +99,6 @@ class Part(Kept):
     def parent(self) -> str:
         return self.options["app"]
 
-    @property
-    def label(self) -> str:
-        return f"{self.NOUN} '{self.name}'"
-
     @classmethod
     def removal(cls, live: Live, parent: str, forced: bool) -> Json:
         return {"app": parent, "name": live["name"], "state": "absent"}

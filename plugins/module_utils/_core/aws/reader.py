@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from copy import copy, deepcopy
+from copy import copy
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -14,7 +14,7 @@ from ..errors import AwsError, Disconnected, Failure, KnownError, Throttled
 from ..preview.predictions import Predictions
 from ..preview.read_ahead import ReadAhead
 from ..preview.store import PredictionStore
-from ..trees import Json, Live, pick
+from ..trees import Json, Live
 from .arns import Arn
 from .client import Client, is_write
 from .model import operation_model, pages, paging_of
@@ -146,10 +146,9 @@ class Reader:
 
     def from_inventory(self, key: tuple[str, str], names: Sequence[str]) -> dict[str, Live] | None:
         """Those of the names that exist, or None if the caller must ask AWS."""
-        known = self._snapshot.peek(key) if self._snapshot else None
-        if known is None or not self._may_reuse((key, *names)):
+        found = self._snapshot.peek(key, names) if self._snapshot else None
+        if found is None or not self._may_reuse((key, *names)):
             return None
-        found = deepcopy(pick(known, *names))
         self._client.note(key[0].partition(":")[0], "", {}, {"found": list(found.values())})
         return found
 

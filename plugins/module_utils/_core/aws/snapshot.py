@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future
-from copy import deepcopy
 from threading import Lock
 from typing import Any, TypeVar
+
+from ..trees import Json, pick
 
 T = TypeVar("T")
 
@@ -24,17 +25,24 @@ class Snapshot:
         with self._lock:
             future = self._answers.setdefault(key, mine)
         if future is not mine:
-            return fetch() if future.exception() else deepcopy(future.result())
+            return fetch() if future.exception() else _copied(future.result())
         try:
             answer = fetch()
         except BaseException as error:
             del self._answers[key]
             mine.set_exception(error)
             raise
-        mine.set_result(deepcopy(answer))
+        mine.set_result(_copied(answer))
         return answer
 
-    def peek(self, key: Hashable) -> Any:
-        """The answer itself if it has arrived, and otherwise None."""
+    def peek(self, key: Hashable, names: Sequence[str]) -> Json | None:
+        """These members of the answer if it has arrived, and otherwise None."""
         future = self._answers.get(key)
-        return future.result() if future and future.done() and not future.exception() else None
+        return _copied(pick(future.result(), *names)) if future and future.done() and not future.exception() else None
+
+
+def _copied(value: Any) -> Any:
+    """deepcopy would also rebuild each time and its zone, which takes a third of an unchanged item's preview."""
+    if isinstance(value, dict):
+        return type(value)({key: _copied(item) for key, item in value.items()})
+    return [_copied(item) for item in value] if isinstance(value, list) else value

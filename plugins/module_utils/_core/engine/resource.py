@@ -144,9 +144,7 @@ class Kept(Resource):
 
     @property
     def label(self) -> str:
-        if not (self.KIND.parent and self.parent):
-            return super().label
-        return f"{super().label} in {self.KIND.parent.id.partition(':')[2]} '{self.parent}'"
+        return self.KIND.label(self.name, self.parent if self.KIND.parent else "")
 
     @classmethod
     def removal(cls, live: Live, parent: str, forced: bool) -> Json:

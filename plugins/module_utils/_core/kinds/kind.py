@@ -66,6 +66,11 @@ class Kind:
     def address(self, name: str, parent: str = "") -> Address:
         return Address(self.id, name, parent)
 
+    def label(self, name: str, parent: str = "") -> str:
+        """How messages name one."""
+        within = f" in {self.parent.id.partition(':')[2]} '{parent}'" if self.parent and parent else ""
+        return f"{self.noun} '{name}'{within}" if name else self.noun
+
     def new_arn(self, aws: Reader, name: str, parent: str = "") -> str:
         service, _colon, arn_type = self.id.partition(":")
         return aws.arn(service, self.arn_path.format(type=arn_type, parent=parent, name=name))

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from copy import deepcopy
 from datetime import datetime
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from ..trees import Json
@@ -74,6 +75,31 @@ class ScratchStore(PredictionStore):
         }
         earlier = self._base.records(group, name) if self._base else []
         return [*(deepcopy(old) for old in earlier if (old.get("name"), old["owner"]) not in own), *own.values()]
+
+
+class CachedStore(ScratchStore):
+    """For a stack, whose items would each search the files of the same groups. It reads each group once."""
+
+    def __init__(self, source: PredictionStore) -> None:
+        super().__init__()
+        self._source = source
+        self._read: set[str] = set()
+        self._lock = Lock()
+
+    def put(self, group: str, name: str, owner: str, record: Json) -> None:
+        with self._lock:
+            self._source.put(group, name, owner, record)
+            super().put(group, name, owner, record)
+
+    def records(self, group: str, name: str | None = None) -> list[Json]:
+        with self._lock:
+            if group not in self._read:
+                if name is not None:
+                    return self._source.records(group, name)
+                for record in self._source.records(group):
+                    super().put(group, record["name"], record["owner"], record)
+                self._read.add(group)
+        return super().records(group, name)
 
 
 class _Answers:
