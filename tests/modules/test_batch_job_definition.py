@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from plugins.module_utils._batch.job_definition.fields import TABLE
+from plugins.module_utils._batch.job_definition.kind import TABLE
 
 MODULE, REGISTER = "aws_batch_job_definition", "batch:RegisterJobDefinition"
 ARN = "arn:aws:batch:us-east-1:123456789012:job-definition/report"

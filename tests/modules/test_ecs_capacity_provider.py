@@ -3,7 +3,7 @@ from copy import deepcopy
 import pytest
 
 from plugins.module_utils._core.trees import dig, put
-from plugins.module_utils._ecs.capacity_provider.fields import TABLE
+from plugins.module_utils._ecs.capacity_provider.kind import TABLE
 
 MODULE = "ecs_capacity_provider"
 UPDATE = "ecs:UpdateCapacityProvider"

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._ecs.cluster.fields import TABLE
+from plugins.module_utils._ecs.cluster.kind import TABLE
 
 MODULE = "ecs_cluster"
 UPDATE, PUT, DELETE = "ecs:UpdateCluster", "ecs:PutClusterCapacityProviders", "ecs:DeleteCluster"

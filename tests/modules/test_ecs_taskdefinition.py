@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from plugins.module_utils._ecs.task_definition.fields import TABLE
+from plugins.module_utils._ecs.task_definition.kind import TABLE
 
 MODULE, INFO = "ecs_taskdefinition", "ecs_taskdefinition_info"
 REGISTER, DESCRIBE = "ecs:RegisterTaskDefinition", "ecs:DescribeTaskDefinition"

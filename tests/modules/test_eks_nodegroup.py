@@ -5,7 +5,7 @@ import pytest
 from plugins.module_utils._core.aws.model import input_shape
 from plugins.module_utils._core.preview.predictions import PLACEHOLDER
 from plugins.module_utils._core.trees import given
-from plugins.module_utils._eks.nodegroup.fields import TABLE
+from plugins.module_utils._eks.nodegroup.kind import TABLE
 from plugins.module_utils._eks.nodegroup.releases import parameter_of
 from tests.emulator.ec2 import Ec2
 from tests.scenarios.eks_parent import create_cluster

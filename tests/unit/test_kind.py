@@ -6,8 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._core.kinds.kind import Kind
-from plugins.module_utils._core.kinds.lifecycle import Lifecycle
+from plugins.module_utils._core.kinds.kind import Kind, Lifecycle
 from plugins.module_utils._core.preview.predictions import Predictions
 from plugins.module_utils._core.preview.store import CachedStore, PredictionStore, ScratchStore
 

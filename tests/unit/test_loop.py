@@ -24,7 +24,7 @@ from plugins.module_utils._core.errors import (
     Throttled,
     TryAgain,
 )
-from plugins.module_utils._core.kinds.lifecycle import Lifecycle
+from plugins.module_utils._core.kinds.kind import Lifecycle
 from tests.support.runner import FakeClock
 
 # Real actions, because each request is checked against botocore's model.

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from .._core.aws.arns import Arn, is_arn
 from .._core.trees import Json, Options, Request, dig, given, pick, without
 from .._ecs.task_definition.checks import check_definition
-from .._ecs.task_definition.fields import TABLE, comparable
+from .._ecs.task_definition.kind import TABLE, comparable
 from .._ecs.task_definition.verify import references_of, split_secret
 from .._shared.bases import lay_over
 from .._shared.references import IMAGE

@@ -12,7 +12,7 @@ from .._core.engine.task import Task
 from .._core.errors import Failure
 from .._core.preview.predictions import PLACEHOLDER
 from .._core.trees import Json, Live, dig
-from .._ecs.scheduled_task.fields import DEFINITION
+from .._ecs.scheduled_task.kind import DEFINITION
 from .._ecs.scheduled_task.resource import ScheduledTask
 from .._ecs.service.resource import Service
 from .._ecs.task_definition.kind import read_task_definition

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from .._core.aws.reader import Reader
 from .._core.compare.tags import MARK_PREFIX, STACK_TAG, Tags, checked_tags
 from .._core.iam.facts import Need, calls, linked_role, passes_profile
-from .._core.kinds.kind import Kind
-from .._core.kinds.lifecycle import Lifecycle
+from .._core.kinds.kind import Kind, Lifecycle
 from .._core.trees import Json, Live, dig
 from .fields import RUN, TABLE
 from .instances import COUNTED_STATES, describe, instance_tags

@@ -11,8 +11,7 @@ from .._core.aws.arns import name_of
 from .._core.aws.reader import Reader
 from .._core.trees import Json, Live, dig
 from .._ecs.cluster.kind import CLUSTER
-from .._ecs.scheduled_task.fields import DEFINITION
-from .._ecs.scheduled_task.kind import SCHEDULE
+from .._ecs.scheduled_task.kind import DEFINITION, SCHEDULE
 from .._ecs.service.kind import SERVICE, is_active
 from .._ecs.task.reading import list_tasks
 from .._ecs.task_definition.kind import read_task_definition

@@ -11,10 +11,12 @@ from .._core.compare.plan import Desired, Plan, Policy, Step, retrying
 from .._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update
 from .._core.errors import Failure, KnownError
 from .._core.trees import Json, Live, Request, pick, without
-from .fields import (
+from .kind import (
     EXCLUSIONS,
     LIFECYCLE,
     MUTABILITY,
+    NO_LIFECYCLE,
+    NO_POLICY,
     POLICY,
     PUT_LIFECYCLE,
     PUT_MUTABILITY,
@@ -22,7 +24,6 @@ from .fields import (
     TABLE,
     identity_of,
 )
-from .kind import NO_LIFECYCLE, NO_POLICY
 from .policies import drops_a_grant
 
 # ECR says the same of a principal that IAM has only just made as of a policy that is wrong, so the wait is short.

@@ -19,9 +19,22 @@ from .._core.input.options import STATE, Option
 from .._core.kinds.draft import Draft
 from .._core.preview.predictions import PLACEHOLDER
 from .._core.trees import Json, Live, Options, Request, Result, dig, given, put, without
-from .fields import EXCLUSIONS, KEY, LIFECYCLE, MUTABILITY, POLICY, PUT_LIFECYCLE, TABLE, TAGGING, identity_of
 from .images import taken_by, users_of
-from .kind import NO_REPOSITORY, REPOSITORY, UNTAGGED, with_parts
+from .kind import (
+    EXCLUSIONS,
+    KEY,
+    LIFECYCLE,
+    MUTABILITY,
+    NO_REPOSITORY,
+    POLICY,
+    PUT_LIFECYCLE,
+    REPOSITORY,
+    TABLE,
+    TAGGING,
+    UNTAGGED,
+    identity_of,
+    with_parts,
+)
 from .plan import plan
 from .policies import parsed
 

@@ -19,8 +19,7 @@ from .._core.errors import Failure, KnownError
 from .._core.iam.facts import Need, calls
 from .._core.input.options import STATE, Option
 from .._core.kinds.draft import Draft
-from .._core.kinds.kind import Kind
-from .._core.kinds.lifecycle import Lifecycle
+from .._core.kinds.kind import Kind, Lifecycle
 from .._core.preview.predictions import PLACEHOLDER
 from .._core.trees import Json, Live, Request, Result, dig, given, without
 from .cluster.kind import CLUSTER, read_cluster

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.module_utils._batch.environment.fields import TABLE
+from plugins.module_utils._batch.environment.kind import TABLE
 from plugins.module_utils._core.trees import put
 
 MODULE = "aws_batch_compute_environment"

@@ -3,7 +3,7 @@
 import pytest
 
 from plugins.module_utils._core.trees import put
-from plugins.module_utils._ecs.service.fields import TABLE
+from plugins.module_utils._ecs.service.kind import TABLE
 from tests.export.accounts import tasks_of
 
 MODULE = "ecs_service"

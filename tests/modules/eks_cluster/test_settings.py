@@ -3,7 +3,7 @@
 import pytest
 
 from plugins.module_utils._core.trees import put
-from plugins.module_utils._eks.cluster.fields import TABLE
+from plugins.module_utils._eks.cluster.kind import TABLE
 
 MODULE = "eks_cluster"
 CONFIGURE = "eks:UpdateClusterConfig"

@@ -19,8 +19,7 @@ from ..._core.engine.state import State
 from ..._core.errors import Failure, KnownError
 from ..._core.iam.facts import Fact
 from ..._core.input.options import STATE
-from ..._core.kinds.kind import Kind
-from ..._core.kinds.lifecycle import Lifecycle
+from ..._core.kinds.kind import Kind, Lifecycle
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, Request, Result, pick, without
 from ..names import stack_of

@@ -10,8 +10,7 @@ from ..._core.compare.fields import Field, Table
 from ..._core.compare.rules import Rule
 from ..._core.errors import KnownError
 from ..._core.input.options import Option
-from ..._core.kinds.kind import Kind
-from ..._core.kinds.lifecycle import Lifecycle
+from ..._core.kinds.kind import Kind, Lifecycle
 from ..._core.trees import Live
 
 DESCRIBE_LIMIT = 100

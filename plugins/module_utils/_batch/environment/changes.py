@@ -11,8 +11,18 @@ from ..._core.compare.rules import Rule, matches, overlay
 from ..._core.compare.shapes import restrict
 from ..._core.trees import Json, dig, without
 from .checks import strategy_of
-from .fields import FIELDS, INFRASTRUCTURE, ORDERED_STRATEGIES, ORDERED_TABLE, PROVIDER, RESOURCES, TABLE, UPDATE
-from .kind import EC2, type_of
+from .kind import (
+    EC2,
+    FIELDS,
+    INFRASTRUCTURE,
+    ORDERED_STRATEGIES,
+    ORDERED_TABLE,
+    PROVIDER,
+    RESOURCES,
+    TABLE,
+    UPDATE,
+    type_of,
+)
 from .launch_templates import check_template, completed_template
 
 _PROVIDER_RULE = Rule(members={"instanceLaunchTemplate": Rule(members={"capacityReservations": Rule(whole=True)})})

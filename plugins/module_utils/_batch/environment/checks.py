@@ -9,8 +9,7 @@ from copy import deepcopy
 from ..._core.errors import Failure
 from ..._core.input.limits import check_range
 from ..._core.trees import Json, Request, dig
-from .fields import FIELDS, ORDERED_STRATEGIES, RESOURCES, TABLE
-from .kind import EC2, FARGATE, MANAGED_INSTANCES, type_of
+from .kind import EC2, FARGATE, FIELDS, MANAGED_INSTANCES, ORDERED_STRATEGIES, RESOURCES, TABLE, type_of
 from .launch_templates import NO_TEMPLATE
 
 SERVICE_LINKED_ROLE = "AWSServiceRoleForBatch"

@@ -8,7 +8,7 @@ from ..._core.compare.plan import Desired, Plan, Step, retrying
 from ..._core.compare.tags import tags_of
 from ..._core.trees import Json, Live, without
 from ..common.kinds import BEING_MODIFIED
-from .fields import TABLE, UPDATE
+from .kind import TABLE, UPDATE
 
 # A run that ends during the drain leaves the environment disabled. This tag tells the next run to enable it again.
 MARK = "gantry.aws:draining"

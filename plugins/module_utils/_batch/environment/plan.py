@@ -24,8 +24,19 @@ from .checks import (
     check_resources,
     is_service_linked,
 )
-from .fields import CREATE, DESCRIBE, LATEST_IMAGE, REFRESH, RESOURCES, TABLE, UPDATE
-from .kind import EC2, is_outdated, is_up_to_date, type_of
+from .kind import (
+    CREATE,
+    DESCRIBE,
+    EC2,
+    LATEST_IMAGE,
+    REFRESH,
+    RESOURCES,
+    TABLE,
+    UPDATE,
+    is_outdated,
+    is_up_to_date,
+    type_of,
+)
 from .launch_templates import NO_TEMPLATE, check_template
 from .refusals import (
     refuse_fixed,

@@ -9,7 +9,7 @@ from ..._core.engine.task import Task
 from ..._core.errors import Failure, KnownError
 from ..._core.trees import Json, dig
 from .checks import PROVIDER_NETWORK, SERVICE_LINKED_PATH, is_service_linked
-from .fields import FIELDS, RESOURCES
+from .kind import FIELDS, RESOURCES
 
 _NO_ENTITY = KnownError("NoSuchEntity")
 _TEMPLATE_FILTERS = {"launchTemplateId": "LaunchTemplateIds", "launchTemplateName": "LaunchTemplateNames"}

@@ -7,8 +7,7 @@ from ..._core.compare.planning import refuse
 from ..._core.errors import Failure
 from ..._core.trees import Json, Options, dig
 from .checks import SERVICE_LINKED_ROLE, is_service_linked, strategy_of
-from .fields import DESCRIBE, LATEST_IMAGE, REFRESH, RESOURCES, TABLE
-from .kind import EC2, image_configurations, pinned_by, type_of
+from .kind import DESCRIBE, EC2, LATEST_IMAGE, REFRESH, RESOURCES, TABLE, image_configurations, pinned_by, type_of
 
 _ALWAYS_SET = ("instance_types", "instance_role", "subnets")
 _LEAVE_THE_COUNT = "Remove desiredv_cpus, or give create_only: [desiredv_cpus] to leave it to Batch after the creation."

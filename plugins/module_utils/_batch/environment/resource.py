@@ -24,8 +24,20 @@ from ..job_queue.kind import QUEUE, environments_of
 from .changes import default_images, vcpus_above_maximum
 from .checks import PROVIDER_NETWORK, SERVICE_LINKED_PATH, SERVICE_LINKED_ROLE, grace_minutes, is_service_linked
 from .draining import is_marked
-from .fields import CLEARABLE, FIELDS, INSTANCE_OPTIONS, LATEST_IMAGE, REFRESH, RESOURCES, TABLE
-from .kind import EC2, ENVIRONMENT, FARGATE, image_configurations, type_of
+from .kind import (
+    CLEARABLE,
+    EC2,
+    ENVIRONMENT,
+    FARGATE,
+    FIELDS,
+    INSTANCE_OPTIONS,
+    LATEST_IMAGE,
+    REFRESH,
+    RESOURCES,
+    TABLE,
+    image_configurations,
+    type_of,
+)
 from .launch_templates import NO_TEMPLATE, adopt_live_references
 from .plan import HAS_QUEUE, REFRESHED, REPLACES_INSTANCES, TO_LATEST, plan
 from .references import check_references

@@ -7,8 +7,7 @@ from ..._core.input.options import Option
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Live, Result
 from ..._shared.revision_names import parse_target
-from .fields import TABLE
-from .kind import LONGEST_NAME, all_revisions, read_revisions
+from .kind import LONGEST_NAME, TABLE, all_revisions, read_revisions
 
 
 class JobDefinitionInfo(Task):

@@ -17,8 +17,7 @@ from ..._core.trees import Json, Live, Options, Request, Result, dig
 from ..._shared.revision_names import Target, common_target, family_of, parse_target
 from ..._shared.revision_plans import Revisions, base_options
 from ..._shared.revisions import REVISION_OPTIONS, Revisioned
-from .fields import CONTAINER_OPTIONS, REGISTER, TABLE, TAGS, comparable
-from .kind import JOB_DEFINITION, LONGEST_NAME, read_revisions
+from .kind import CONTAINER_OPTIONS, JOB_DEFINITION, LONGEST_NAME, REGISTER, TABLE, TAGS, comparable, read_revisions
 
 REVISIONS = Revisions(
     TABLE,

@@ -13,8 +13,7 @@ from ..._core.compare.rules import Rule
 from ..._core.compare.tags import Tagging
 from ..._core.iam.facts import calls, tags_at_creation
 from ..._core.input.options import Option
-from ..._core.kinds.kind import Kind
-from ..._core.kinds.lifecycle import Lifecycle
+from ..._core.kinds.kind import Kind, Lifecycle
 from ..._core.trees import Live
 from ..common.kinds import DESCRIBE_LIMIT, GONE, NAME_TAKEN, name_field
 

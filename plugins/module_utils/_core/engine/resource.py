@@ -17,8 +17,7 @@ from ..compare.fields import Table
 from ..compare.plan import Desired, Plan, Step
 from ..compare.references import Address
 from ..errors import AwsError, Failure
-from ..kinds.kind import Kind
-from ..kinds.lifecycle import Lifecycle
+from ..kinds.kind import Kind, Lifecycle
 from ..trees import Json, Live, Options, Request, Result, pick, without_paths
 from .state import State
 from .task import Task

@@ -8,7 +8,7 @@ from itertools import pairwise
 from ..._core.errors import Failure
 from ..._core.input.limits import check_range
 from ..._core.trees import Json, Options, dig
-from .fields import LABEL, METRIC, REQUESTS, SCHEDULED, STEP_SCALING, STEPS, TARGET_TRACKING, TRACKING, Listing
+from .kind import LABEL, METRIC, REQUESTS, SCHEDULED, STEP_SCALING, STEPS, TARGET_TRACKING, TRACKING, Listing
 
 
 def requested_items(listing: Listing, items: list[Options]) -> dict[str, Json]:

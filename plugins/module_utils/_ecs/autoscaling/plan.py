@@ -14,8 +14,23 @@ from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, dig, given, pick, without
 from ..common.cron import time_of_run
 from .checks import check_bounds
-from .fields import LISTINGS, METRIC, POLICIES, REGISTER, SCHEDULED, STEPS, TABLE, TRACKING, Listing, as_options
-from .kind import TAGS, cluster_in, mark_of, target_id, target_name
+from .kind import (
+    LISTINGS,
+    METRIC,
+    POLICIES,
+    REGISTER,
+    SCHEDULED,
+    STEPS,
+    TABLE,
+    TAGS,
+    TRACKING,
+    Listing,
+    as_options,
+    cluster_in,
+    mark_of,
+    target_id,
+    target_name,
+)
 
 NOT_FOUND = KnownError("ObjectNotFoundException", retry_for=60)
 _BUSY = KnownError("ConcurrentUpdateException")

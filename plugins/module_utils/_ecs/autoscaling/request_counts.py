@@ -7,7 +7,7 @@ from ..._core.errors import Failure, KnownError
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, dig
 from ..service.reading import controller_of
-from .fields import REQUESTS
+from .kind import REQUESTS
 
 _INSTEAD = "Use metric: cpu, or a customized_metric that adds up RequestCountPerTarget of the target groups."
 

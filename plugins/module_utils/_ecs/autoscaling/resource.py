@@ -25,8 +25,9 @@ from ..common.references import TO_SERVICE
 from ..service.kind import SERVICE
 from ..task.from_service import read_service, require_service
 from .checks import check_bounds, requested_items
-from .fields import (
+from .kind import (
     ACTIONS,
+    AUTOSCALING,
     LABEL,
     LISTINGS,
     POLICIES,
@@ -35,13 +36,18 @@ from .fields import (
     SCHEDULED,
     STEP_SCALING,
     TABLE,
+    TAGS,
+    TARGET,
     TARGET_TRACKING,
     TRACKING,
     as_options,
+    cluster_in,
     counts_requests,
     suspensions,
+    target_id,
+    target_name,
+    with_parts,
 )
-from .kind import AUTOSCALING, TAGS, TARGET, cluster_in, target_id, target_name, with_parts
 from .plan import plan
 from .request_counts import request_metric
 

@@ -14,9 +14,9 @@ from ..._core.compare.planning import changes_in_place, plan_creation, plan_dele
 from ..._core.compare.shapes import restrict
 from ..._core.errors import Failure, KnownError
 from ..._core.trees import Json, Live, Options, Request, dig, pick, put, without
-from ..cluster.fields import CLUSTER_BUSY
+from ..cluster.kind import CLUSTER_BUSY
 from ..common.rules import NEW_LINKED_ROLE, NO_LINKED_ROLE
-from .fields import GROUP, KINDS, MANAGED, SCALING_DEFAULTS, TABLE, UPDATE
+from .kind import GROUP, KINDS, MANAGED, SCALING_DEFAULTS, TABLE, UPDATE
 
 DELETE = "ecs:DeleteCapacityProvider"
 _NEW_INFRASTRUCTURE_ROLE = KnownError("ClientException", "ServiceAccessDeniedException", retry_for=120)

@@ -18,12 +18,10 @@ from ..._core.kinds.draft import Draft
 from ..._core.trees import Json, Live, Request, Result, dig, pick, put, without
 from ..._shared.network import security_group_ids
 from ..cluster.attached_providers import attachments_progress, service_on, tasks_on
-from ..cluster.fields import DEFAULT_STRATEGY, PROVIDERS
-from ..cluster.kind import CLUSTER, amend_cluster, read_cluster, require_cluster
+from ..cluster.kind import CLUSTER, DEFAULT_STRATEGY, PROVIDERS, amend_cluster, read_cluster, require_cluster
 from ..common.dependents import providers_of, stranded_schedules
 from ..common.strategy import provider_name
-from .fields import GROUP, KINDS, MANAGED, NETWORK, TABLE
-from .kind import BUILT_IN, PROVIDER
+from .kind import BUILT_IN, GROUP, KINDS, MANAGED, NETWORK, PROVIDER, TABLE
 from .plan import DELETE, plan, predicted_provider
 
 

@@ -24,8 +24,17 @@ from ..._shared.cloudcontrol import CloudResource, cloud_options
 from ..common.references import TO_ASSOCIATIONS, TO_CLUSTER
 from ..common.strategy import STRATEGY, STRATEGY_RULE
 from . import attached_providers as providers
-from .fields import DEFAULT_STRATEGY, PROVIDERS, PROVIDERS_RULE, PUT
-from .kind import CLUSTER, amend_cluster, named_clusters, read_cluster, require_cluster
+from .kind import (
+    CLUSTER,
+    DEFAULT_STRATEGY,
+    PROVIDERS,
+    PROVIDERS_RULE,
+    PUT,
+    amend_cluster,
+    named_clusters,
+    read_cluster,
+    require_cluster,
+)
 
 _STRATEGY = "default_capacity_provider_strategy"
 TABLE = Table(

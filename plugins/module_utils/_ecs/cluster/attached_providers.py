@@ -21,7 +21,7 @@ from ..common.rules import NEW_LINKED_ROLE
 from ..common.strategy import STRATEGY_RULE, checked_strategy, provider_name
 from ..service.kind import SERVICE
 from ..task.reading import list_tasks
-from .fields import CLUSTER_BUSY, DEFAULT_STRATEGY, PROVIDERS, PROVIDERS_RULE, PUT
+from .kind import CLUSTER_BUSY, DEFAULT_STRATEGY, PROVIDERS, PROVIDERS_RULE, PUT
 
 # The tasks of a service that has just moved or been deleted hold its provider until they have stopped.
 _STILL_IN_USE = KnownError("ResourceInUseException", retry_for=120)

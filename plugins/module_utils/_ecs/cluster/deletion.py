@@ -17,7 +17,7 @@ from ..common.container_instances import all_instances
 from ..common.dependents import schedules_in
 from ..service.kind import SERVICE
 from ..task.reading import list_tasks
-from .fields import CLUSTER_BUSY, PROVIDERS
+from .kind import CLUSTER_BUSY, PROVIDERS
 
 DELETE = "ecs:DeleteCluster"
 _NOT_EMPTY = [

@@ -12,7 +12,7 @@ from ..._core.trees import Json, Live, Options, Request, dig, put, without
 from ..common.rules import NEW_LINKED_ROLE
 from .attached_providers import check_strategy_is_attached, checked_providers, put_step
 from .deletion import delete_step
-from .fields import CLUSTER_BUSY, DEFAULT_STRATEGY, EXEC, NAMESPACE, PROVIDERS, PUT, TABLE, UPDATE, checked_exec
+from .kind import CLUSTER_BUSY, DEFAULT_STRATEGY, EXEC, NAMESPACE, PROVIDERS, PUT, TABLE, UPDATE, checked_exec
 
 
 def plan(desired: Desired, current: Live | None) -> Plan:

@@ -19,8 +19,16 @@ from ..capacity_provider.kind import managed_providers
 from ..common.namespaces import namespace_name
 from . import attached_providers as providers
 from .deletion import DELETE, deletion_effects, name_what_stays, preview_deletion
-from .fields import DEFAULT_STRATEGY, NAMESPACE, NAMESPACE_NAME, PROVIDERS, TABLE
-from .kind import CLUSTER, named_clusters, require_cluster
+from .kind import (
+    CLUSTER,
+    DEFAULT_STRATEGY,
+    NAMESPACE,
+    NAMESPACE_NAME,
+    PROVIDERS,
+    TABLE,
+    named_clusters,
+    require_cluster,
+)
 from .plan import added_to_live, only_adds, plan
 
 _INSTANCES = "registeredContainerInstancesCount"

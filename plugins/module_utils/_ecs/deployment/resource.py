@@ -15,7 +15,7 @@ from ..._core.engine.waiting import READ_LAG
 from ..._core.errors import AwsError, Failure, KnownError
 from ..._core.input.limits import check_range
 from ..._core.input.options import Option
-from ..._core.kinds.lifecycle import Lifecycle
+from ..._core.kinds.kind import Lifecycle
 from ..._core.trees import Json, Live, Request, Result, dig
 from ..._shared.logs import LOG_OPTIONS, check_log_lines
 from ..._shared.revision_names import family_of

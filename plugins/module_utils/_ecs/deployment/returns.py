@@ -14,7 +14,7 @@ from ..._core.compare.fields import Change
 from ..._core.trees import Json, put
 from ..._shared.containers import repository_of
 from ..service.attachments import DEPLOYMENT
-from ..service.fields import TABLE
+from ..service.kind import TABLE
 
 UNDER_WAY = ("PENDING", "IN_PROGRESS")
 WORKED = "SUCCESSFUL"

@@ -11,8 +11,7 @@ from ..._core.compare.rules import UNORDERED, Rule
 from ..._core.errors import KnownError
 from ..._core.iam.facts import Need, calls, linked_role, passes, tags_at_creation
 from ..._core.input.options import Option, Text
-from ..._core.kinds.kind import Kind
-from ..._core.kinds.lifecycle import Lifecycle
+from ..._core.kinds.kind import Kind, Lifecycle
 from ..._core.trees import Json, Live, dig, given, without
 from ..._shared.commands import as_command
 from ..._shared.containers import CONTAINER_MEMBERS, ENVIRONMENT
@@ -22,7 +21,7 @@ from ..cluster.kind import CLUSTER, NO_CLUSTER
 from ..common.references import TO_TASK_DEFINITION
 from ..common.rules import NAME_RULE, TAGGING
 from ..service.kind import SERVICE, WHY_A_ROLLOUT_FAILED
-from ..task_definition.fields import in_units
+from ..task_definition.kind import in_units
 
 CREATE, UPDATE, DELETE, DESCRIBE = (
     "ecs:CreateExpressGatewayService",

@@ -14,8 +14,7 @@ from ..._core.compare.shapes import restrict
 from ..._core.compare.tags import ADOPT, STACK_TAG
 from ..._core.errors import Failure, KnownError
 from ..._core.trees import Json, Live, Request, dig, pick, put, without
-from .fields import ECS, LAUNCH_TYPE, NETWORK, OVERRIDES, PLATFORM, PROVIDERS, TABLE, UPDATE
-from .kind import with_mark
+from .kind import ECS, LAUNCH_TYPE, NETWORK, OVERRIDES, PLATFORM, PROVIDERS, TABLE, UPDATE, with_mark
 from .timing import EXPRESSION, START, run_at_once, start_date, starts_as_asked
 
 _LONGEST_DESCRIPTION = 512

@@ -8,7 +8,7 @@ from ..._core.errors import Failure
 from ..._core.trees import Json, Live, Options, Request, dig, given, put, without
 from ..common.launch import AWSVPC
 from ..common.strategy import checked_strategy
-from .fields import ECS, LAUNCH_TYPE, NETWORK, OVERRIDES, PLATFORM, PROVIDERS, REMOVABLE, TABLE
+from .kind import ECS, LAUNCH_TYPE, NETWORK, OVERRIDES, PLATFORM, PROVIDERS, REMOVABLE, TABLE
 
 _MAX_OVERRIDES = 8192
 

@@ -33,8 +33,19 @@ from ..common.launch import AWSVPC
 from ..common.references import TO_SERVICE
 from ..task.from_service import FROM_SERVICE, service_cluster, service_launch
 from ..task_definition.kind import read_task_definition
-from .fields import DEFINITION, LAUNCH_TYPE, NETWORK, OVERRIDES, PROVIDERS, TABLE, holds_only_overrides
-from .kind import GET, NOT_FOUND, SCHEDULE, with_mark_apart
+from .kind import (
+    DEFINITION,
+    GET,
+    LAUNCH_TYPE,
+    NETWORK,
+    NOT_FOUND,
+    OVERRIDES,
+    PROVIDERS,
+    SCHEDULE,
+    TABLE,
+    holds_only_overrides,
+    with_mark_apart,
+)
 from .plan import plan
 from .request import over_service, schedule_request, with_removals
 

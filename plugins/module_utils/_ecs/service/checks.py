@@ -8,8 +8,7 @@ from ..._core.aws.arns import name_of
 from ..._core.errors import Failure
 from ..._core.trees import Json, dig
 from ..common.launch import AWSVPC
-from .fields import CONFIGURATION, PROVIDERS
-from .kind import has_short_arn
+from .kind import CONFIGURATION, PROVIDERS, has_short_arn
 from .reading import controller_of
 
 REBALANCING = "availabilityZoneRebalancing"

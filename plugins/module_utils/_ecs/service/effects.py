@@ -9,8 +9,7 @@ from ..._core.engine.task import Task
 from ..._core.trees import Json, dig
 from ..._shared.revision_names import family_of
 from ..autoscaling.kind import TARGET, target_name
-from ..scheduled_task.fields import DEFINITION
-from ..scheduled_task.kind import SCHEDULE
+from ..scheduled_task.kind import DEFINITION, SCHEDULE
 from .attachments import CONNECT
 from .reading import as_request
 

@@ -13,8 +13,7 @@ from ..._core.trees import Live, Request, dig, without
 from ..common.launch import AWSVPC
 from . import checks, steps
 from .attachments import DEPLOYMENT
-from .fields import PROVIDERS, TABLE
-from .kind import has_short_arn
+from .kind import PROVIDERS, TABLE, has_short_arn
 from .reading import as_request, controller_of
 
 # What a CodeDeploy deployment sets. It differs from the creating task as soon as there has been one.

@@ -8,7 +8,7 @@ from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, dig, given, pick, without
 from ..common.launch import AWSVPC
 from .checks import on_fargate, rebalancing_obstacle
-from .fields import CONFIGURATION, PROVIDERS, TABLE
+from .kind import CONFIGURATION, PROVIDERS, TABLE
 from .reading import LOOKED_UP, ON_DEPLOYMENT, ON_REVISION, PREDICTED, controller_of, primary_of, revision_arn
 
 _SHIFTS = ("linear", "canary")

@@ -14,7 +14,7 @@ from ..common.launch import AWSVPC
 from ..task_definition.kind import read_task_definition
 from .attachments import CONNECT
 from .checks import on_fargate
-from .fields import PROVIDERS
+from .kind import PROVIDERS
 
 _NO_TARGET_GROUP = KnownError("TargetGroupNotFound")
 # The options that must fit the task definition.

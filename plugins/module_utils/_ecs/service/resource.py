@@ -34,8 +34,7 @@ from ..deployment.release_notes import described_revision, note_deployment, note
 from . import checks, reading, steps
 from .attachments import CONNECT, DEPLOYMENT
 from .checks import is_linked_role
-from .fields import CONFIGURATION, EARLY_SUCCESS_DEFAULTS, PROVIDERS, TABLE
-from .kind import OVERTAKEN, SERVICE, is_active
+from .kind import CONFIGURATION, EARLY_SUCCESS_DEFAULTS, OVERTAKEN, PROVIDERS, SERVICE, TABLE, is_active
 from .plan import CODE_DEPLOYED, plan
 from .reading import (
     LOOKED_UP,

@@ -14,7 +14,7 @@ from ..common.launch import AWSVPC
 from ..common.rules import NEW_LINKED_ROLE
 from .attachments import CONNECT, DEPLOYMENT
 from .checks import is_linked_role
-from .fields import CONFIGURATION, PROVIDERS
+from .kind import CONFIGURATION, PROVIDERS
 
 CREATE, UPDATE, DELETE = "ecs:CreateService", "ecs:UpdateService", "ecs:DeleteService"
 

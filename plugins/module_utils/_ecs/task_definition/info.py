@@ -7,8 +7,7 @@ from ..._core.input.options import Option
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Result
 from ..._shared.revision_names import parse_target
-from .fields import TABLE
-from .kind import read_task_definition
+from .kind import TABLE, read_task_definition
 
 
 class TaskDefinitionInfo(Task):

@@ -10,7 +10,7 @@ from ..._core.compare.plan import Desired, Plan, Policy, Step
 from ..._core.errors import KnownError
 from ..._core.trees import Live, Request, without
 from ..._shared.revision_plans import ACTIVE_ARNS, BASE, NAMES_REVISION, Revisions
-from .fields import NO_MODE, REGISTER, TABLE, TAGS, comparable
+from .kind import NO_MODE, REGISTER, TABLE, TAGS, comparable
 
 _FAMILY_BUSY = KnownError("ClientException", "Too many concurrent attempts", retry_for=60)
 

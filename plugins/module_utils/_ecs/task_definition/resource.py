@@ -29,7 +29,7 @@ from ..task.from_service import FROM_SERVICE, service_launch
 from . import kind as lookup
 from . import usage
 from .checks import FARGATE_SIZES, check_definition
-from .fields import NO_MODE, PLATFORM_DEFAULTS, REGISTER, TABLE, comparable
+from .kind import NO_MODE, PLATFORM_DEFAULTS, REGISTER, TABLE, comparable
 from .plan import REVISIONS, plan
 from .verify import verify
 

@@ -11,8 +11,7 @@ from ..._core.errors import Failure, KnownError
 from ..._core.trees import Json, dig
 from ..._shared.revision_names import family_of
 from ..cluster.kind import CLUSTER
-from ..scheduled_task.fields import DEFINITION
-from ..scheduled_task.kind import SCHEDULE
+from ..scheduled_task.kind import DEFINITION, SCHEDULE
 from ..service.kind import SERVICE, is_active
 from ..service.reading import PREDICTED, controller_of, describe_revisions
 from .kind import read_task_definition

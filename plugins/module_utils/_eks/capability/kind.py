@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
+from typing import NamedTuple
 
+from ..._core.compare.effects import Disruption, Effect, Harm
 from ..._core.compare.fields import Field, Table
 from ..._core.compare.references import Reference
 from ..._core.compare.rules import FILLED, UNORDERED, Rule
@@ -14,7 +17,43 @@ from ..._core.trees import Json, dig, put
 from ..._shared.references import ROLE
 from ..cluster.kind import CLUSTER_ARN
 from ..common.child_kind import CLUSTER_NAME, NAME_PATTERN, TAGS, child_kind
-from .role_mappings import grants_in, mappings_of
+
+
+class Grant(NamedTuple):
+    """Who has which role in Argo CD. AWS takes additions and removals, and a task gives the whole list."""
+
+    role: str
+    type: str
+    id: str
+
+
+def grants_in(mappings: Iterable[Json] | None) -> set[Grant]:
+    return {
+        Grant(mapping.get("role", ""), identity.get("type", ""), identity.get("id", ""))
+        for mapping in mappings or ()
+        for identity in mapping.get("identities", ())
+    }
+
+
+def mappings_of(grants: Iterable[Grant]) -> list[Json]:
+    """One for each role, in a fixed order."""
+    identities: dict[str, list[Json]] = {}
+    for grant in sorted(grants):
+        identities.setdefault(grant.role, []).append({"id": grant.id, "type": grant.type})
+    return [{"role": role, "identities": listed} for role, listed in identities.items()]
+
+
+def additions(live: set[Grant], wanted: set[Grant]) -> list[Json]:
+    """With those who have the role today, so that it is right whether AWS merges a role's list or replaces it."""
+    gaining = {grant.role for grant in wanted - live}
+    return mappings_of(grant for grant in live | wanted if grant.role in gaining)
+
+
+def losses(live: set[Grant], wanted: set[Grant]) -> Iterator[Effect]:
+    yield Disruption("takes Argo CD roles away", names=[f"{one.role} from {one.id}" for one in sorted(live - wanted)])
+    if "ADMIN" in {grant.role for grant in live} - {grant.role for grant in wanted}:
+        yield Harm("removes the last administrator of Argo CD", way_out="Give another user or group the role ADMIN")
+
 
 UPDATE, DELETE = "eks:UpdateCapability", "eks:DeleteCapability"
 MAPPINGS = "configuration.argoCd.rbacRoleMappings"

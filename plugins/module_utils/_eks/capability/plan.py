@@ -12,8 +12,19 @@ from ..._core.errors import Failure, KnownError
 from ..._core.trees import Json, Live, Request, dig, put
 from ..common.child import refuse_failed
 from ..common.child_kind import NOT_YET
-from .kind import CAPABILITY, DELETE, ENDPOINTS, INSTANCE, MAPPINGS, TABLE, UPDATE
-from .role_mappings import additions, grants_in, losses, mappings_of
+from .kind import (
+    CAPABILITY,
+    DELETE,
+    ENDPOINTS,
+    INSTANCE,
+    MAPPINGS,
+    TABLE,
+    UPDATE,
+    additions,
+    grants_in,
+    losses,
+    mappings_of,
+)
 
 # IAM takes a while to spread a new role.
 _NEW_ROLE = KnownError("InvalidParameterException", "trust policy for the provided role is invalid", retry_for=120)

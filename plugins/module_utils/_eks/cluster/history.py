@@ -15,7 +15,7 @@ from ..._core.errors import Failure
 from ..._core.names import fold
 from ..._core.trees import Json, put
 from ..common.updates import read_update
-from .fields import TABLE
+from .kind import TABLE
 
 if TYPE_CHECKING:
     from types_boto3_eks.type_defs import UpdateTypeDef

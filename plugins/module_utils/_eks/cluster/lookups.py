@@ -14,7 +14,7 @@ from ..._core.trees import Json, Request, dig
 from ..._shared.network import find_subnet, literal, security_group_ids
 from ..common.subnets import check_subnets, describe_subnets
 from ..common.versions import version_of
-from .fields import TABLE
+from .kind import TABLE
 
 if TYPE_CHECKING:
     from types_boto3_ec2.type_defs import SubnetTypeDef

@@ -16,8 +16,7 @@ from ..._core.errors import Failure, KnownError
 from ..._core.trees import Json, Live, Options, dig, without, without_paths
 from ..common.updates import BUSY, NEW_ROLE
 from .cascade import plan_children
-from .fields import CHANGE_VERSION, CHILDREN, DELETE, FLAT_OPTIONS, TABLE
-from .kind import health_issues
+from .kind import CHANGE_VERSION, CHILDREN, DELETE, FLAT_OPTIONS, TABLE, health_issues
 from .request import in_task_dialect
 from .steps import update_steps
 

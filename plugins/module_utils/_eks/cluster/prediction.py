@@ -9,8 +9,7 @@ from ..._core.compare.rules import overlay
 from ..._core.engine.task import Task
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, dig, put, without
-from .fields import COMING, HISTORY, TABLE
-from .kind import SETTLED
+from .kind import COMING, HISTORY, SETTLED, TABLE
 from .lookups import default_version
 
 

@@ -11,7 +11,7 @@ from ..._core.compare.plan import Plan
 from ..._core.errors import Failure
 from ..._core.trees import Json, Options, Request, dig, put
 from ..common.versions import kubernetes_version
-from .fields import AUTO_MODE_SWITCHES, FLAT_OPTIONS, TABLE
+from .kind import AUTO_MODE_SWITCHES, FLAT_OPTIONS, TABLE
 
 _VPC = "resources_vpc_config"
 

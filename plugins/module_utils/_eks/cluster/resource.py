@@ -20,9 +20,8 @@ from ..common.versions import version_of
 from ..upgrade.problems import IGNORE_OPTION
 from . import cascade, harms, leftovers, lookups, readiness, results
 from .disruptions import turns_auto_mode_off
-from .fields import CHILDREN, COMING, DELETE, FLAT_OPTIONS, HISTORY, TABLE, VERSION_TABLE
 from .history import History
-from .kind import CLUSTER, read_cluster
+from .kind import CHILDREN, CLUSTER, COMING, DELETE, FLAT_OPTIONS, HISTORY, TABLE, VERSION_TABLE, read_cluster
 from .plan import plan, versions_in
 from .prediction import gives_creator_an_entry, predicted_cluster
 from .request import cluster_request, with_twins

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..._core.trees import Json, Result, dig, given, without
 from . import logs
-from .fields import COMING, HISTORY, TABLE
+from .kind import COMING, HISTORY, TABLE
 
 
 def described(cluster: Json) -> Result:

@@ -14,7 +14,7 @@ from ..common.versions import minor_of, version_of
 from ..upgrade.problems import IGNORE
 from . import logs
 from .disruptions import disruptions_of
-from .fields import AUTO_MODE_SWITCHES, CHANGE_VERSION, CONFIGURE, TABLE, VERSION_TABLE
+from .kind import AUTO_MODE_SWITCHES, CHANGE_VERSION, CONFIGURE, TABLE, VERSION_TABLE
 
 _SWITCHES = [field.option for field in TABLE.fields if field.path in AUTO_MODE_SWITCHES]
 _BEHIND = "Correct the version in the task, or give create_only: [version] if eks_upgrade or AWS moves it."

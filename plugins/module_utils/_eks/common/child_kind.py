@@ -15,8 +15,7 @@ from ..._core.compare.tags import Tagging
 from ..._core.errors import KnownError
 from ..._core.iam.facts import CHILD_READS, Fact, Need, calls, tags_at_creation
 from ..._core.input.options import Option
-from ..._core.kinds.kind import Kind
-from ..._core.kinds.lifecycle import Lifecycle
+from ..._core.kinds.kind import Kind, Lifecycle
 from ..._core.preview.predictions import PLACEHOLDER, overlaid
 from ..._core.trees import Json, Live, Result, pick
 from ..cluster.kind import CLUSTER, CLUSTER_ARN, NOT_FOUND, health_issues

@@ -9,7 +9,7 @@ from ..._core.compare.plan import Desired
 from ..._core.errors import Failure
 from ..._core.input.limits import check_range
 from ..._core.trees import Json, UserMap, dig, without
-from .fields import MAX_TAINTS, taint_id
+from .kind import MAX_TAINTS, taint_id
 
 # A count and the percentage that stands in its place.
 _RIVALS = (

@@ -15,9 +15,8 @@ from ..common.child import refuse_failed
 from ..common.child_kind import NOT_YET
 from ..common.updates import NEW_ROLE
 from .config import config_request, fitted_config, initial_config, lowers_count, with_unpurged, without_displaced
-from .fields import CONFIG, DELETE, TABLE, VERSION, check_labels
 from .group_tags import plan_group_tags
-from .kind import NODEGROUP
+from .kind import CONFIG, DELETE, NODEGROUP, TABLE, VERSION, check_labels
 from .releases import is_older
 from .replacement import INHERITED, OLD, catching_up, plan_retirement, refuse_unhealthy
 from .rollout import check_image, rollout_request

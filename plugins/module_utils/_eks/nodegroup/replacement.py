@@ -14,9 +14,8 @@ from ..._core.trees import Json, Live, Options, Request, UserMap, dig, pick, put
 from ..cluster.kind import NOT_FOUND, health_issues
 from ..common.child_kind import NOT_YET
 from .config import fitted_config, with_unpurged, without_displaced
-from .fields import DELETE, TABLE
 from .group_tags import GROUP_TAGS, OPTION, group_name, own_tags
-from .kind import NODEGROUP
+from .kind import DELETE, NODEGROUP, TABLE
 
 # Our addition to the live group, and a fact for its creation: the group that it replaces, while that exists.
 OLD = "replacedGroup"

@@ -21,9 +21,8 @@ from ..common.node_owner import NodeOwner
 from ..common.subnets import check_public_addresses, check_subnets
 from ..common.versions import MAX_SKEW, kubernetes_version, minor_of, version_of
 from .config import fitted_config, lowers_count
-from .fields import DELETE, TABLE, VERSION, check_options, check_taints
 from .group_tags import GROUP_TAGS, OPTION, TAGGING, own_tags, read_group_tags, values_of
-from .kind import NODEGROUP
+from .kind import DELETE, NODEGROUP, TABLE, VERSION, check_options, check_taints
 from .plan import NEW_LINKED_ROLE, plan
 from .releases import LATEST, default_ami_type, is_older, newest_release
 from .replacement import (

@@ -10,7 +10,7 @@ from ..._core.errors import Failure
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, dig
 from ..common.versions import version_of
-from .fields import VERSION
+from .kind import VERSION
 from .releases import is_retired
 
 # EKS refuses to update a group that has any other issue.

@@ -9,7 +9,7 @@ from ..._core.engine.task import Task
 from ..._core.errors import Failure, KnownError
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, dig, pick
-from .fields import TABLE
+from .kind import TABLE
 
 _MOVING_VERSIONS = {"latest": "LatestVersionNumber", "default": "DefaultVersionNumber"}
 _NO_TEMPLATE = (

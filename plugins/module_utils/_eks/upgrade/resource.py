@@ -13,12 +13,11 @@ from ..._core.engine.waiting import Probe
 from ..._core.errors import Failure
 from ..._core.input.limits import check_range
 from ..._core.input.options import Option, Raw
-from ..._core.kinds.lifecycle import Lifecycle
+from ..._core.kinds.kind import Lifecycle
 from ..._core.trees import Json, Live, Request, Result
 from ..addon.catalogue import order_of
 from ..addon.kind import ADDON
-from ..cluster.fields import CHANGE_VERSION
-from ..cluster.kind import CLUSTER, health_issues, read_cluster
+from ..cluster.kind import CHANGE_VERSION, CLUSTER, health_issues, read_cluster
 from ..cluster.lookups import check_offered
 from ..common.child_kind import CHILD_LIFECYCLE
 from ..common.updates import UpdateWatch
