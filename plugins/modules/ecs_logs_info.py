@@ -136,7 +136,7 @@ plan:
 """
 
 from ..module_utils._core.engine.module import run_module
-from ..module_utils._ecs.logs.info import LogsInfo
+from ..module_utils._ecs.logs import LogsInfo
 
 
 def main() -> None:

@@ -10,9 +10,8 @@ import pytest
 from plugins.module_utils._core.approval.digests import Digester
 from plugins.module_utils._core.approval.records import Proposal, about, objection, record_of, replaced_by
 from plugins.module_utils._core.aws.client import Identity
-from plugins.module_utils._core.compare.effects import Harm
 from plugins.module_utils._core.compare.fields import Field
-from plugins.module_utils._core.compare.plan import Desired, Plan, Policy, Step
+from plugins.module_utils._core.compare.plan import Desired, Harm, Plan, Policy, Step
 from plugins.module_utils._core.engine.approved_plan import Approval
 from plugins.module_utils._core.engine.state import State, Write
 from plugins.module_utils._core.engine.task import Context

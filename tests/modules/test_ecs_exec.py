@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.module_utils._ecs.exec.framing import MOST_OUTPUT, Transcript, _mark
+from plugins.module_utils._ecs.exec.session import MOST_OUTPUT, Transcript, _mark
 from tests.support.containers import WEB, container, serve
 
 MODULE = "ecs_exec"

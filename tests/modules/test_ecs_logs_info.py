@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from plugins.module_utils._ecs.logs.info import LONGEST_EVENT
+from plugins.module_utils._ecs.logs import LONGEST_EVENT
 from tests.emulator.environment import SECRET_KEY
 from tests.support.containers import WEB, container, serve
 
@@ -70,7 +70,7 @@ def test_aws_does_the_filtering_of_json(run, aws, world):
 
 
 def test_limit_keeps_the_newest_without_reading_the_whole_log(run, aws, world, monkeypatch):
-    monkeypatch.setattr("plugins.module_utils._ecs.logs.events._SMALL_SPAN", 10)
+    monkeypatch.setattr("plugins.module_utils._ecs.logs._SMALL_SPAN", 10)
     (task,) = serve(run, world)
     write(aws, task, [(3000 - number, f"line {number}") for number in range(3000)])
     result = run(MODULE, **WEB, limit=3)
@@ -80,7 +80,7 @@ def test_limit_keeps_the_newest_without_reading_the_whole_log(run, aws, world, m
 
 
 def test_burst_in_one_millisecond_keeps_its_order(run, aws, world, monkeypatch):
-    monkeypatch.setattr("plugins.module_utils._ecs.logs.events._SMALL_SPAN", 10)
+    monkeypatch.setattr("plugins.module_utils._ecs.logs._SMALL_SPAN", 10)
     (task,) = serve(run, world)
     write(aws, task, [(5, f"line {number}") for number in range(30)])
     assert texts(run(MODULE, **WEB, limit=2)) == ["line 28", "line 29"]

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from plugins.module_utils._ecs.common.cron import utc_time
-from plugins.module_utils._ecs.scheduled_task.timing import run_at_once
+from plugins.module_utils._ecs.scheduled_task.plan import run_at_once
 
 MODULE = "ecs_scheduled_task"
 UPDATE = "scheduler:UpdateSchedule"

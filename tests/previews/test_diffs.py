@@ -7,10 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugins.module_utils._core.compare.diff import finished, show_changes
+from plugins.module_utils._core.compare.diff import finished, show_changes, trimmed
 from plugins.module_utils._core.compare.fields import Change, Field
 from plugins.module_utils._core.compare.rules import UNORDERED, VARIABLE, Rule
-from plugins.module_utils._core.compare.trimming import trimmed
 
 ENVIRONMENT = Rule(unordered=True, members={"value": VARIABLE})
 CONTAINERS = Rule(unordered=True, members={"environment": ENVIRONMENT})

@@ -2,8 +2,7 @@
 
 import pytest
 
-from plugins.module_utils._core.compare.effects import Harm, summed
-from plugins.module_utils._core.compare.plan import Plan, Step
+from plugins.module_utils._core.compare.plan import Harm, Plan, Step, summed
 from plugins.module_utils._core.engine import gate
 from plugins.module_utils._core.engine.ledger import Ledger
 from plugins.module_utils._core.engine.masking import MASK

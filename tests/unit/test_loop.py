@@ -5,9 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.module_utils._core.compare.effects import Disruption, Harm, Leftover
 from plugins.module_utils._core.compare.fields import Field, Table
-from plugins.module_utils._core.compare.plan import Desired, Plan, Policy, Step, retrying
+from plugins.module_utils._core.compare.plan import Desired, Disruption, Harm, Leftover, Plan, Policy, Step, retrying
 from plugins.module_utils._core.engine.failures import failure_result
 from plugins.module_utils._core.engine.ledger import Ledger
 from plugins.module_utils._core.engine.loop import converge

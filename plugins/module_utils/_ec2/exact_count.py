@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from .._core.aws.reader import Reader
-from .._core.compare.effects import Effect, Harm, Leftover
-from .._core.compare.plan import Desired, Plan, Step
+from .._core.compare.plan import Desired, Effect, Harm, Leftover, Plan, Step
 from .._core.compare.tags import STACK_TAG, as_pairs, checked_tags
 from .._core.engine.create_only import create_only_paths
 from .._core.engine.resource import Kept

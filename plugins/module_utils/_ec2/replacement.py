@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from .._core.aws.reader import Reader
-from .._core.compare.effects import Effect, Harm
+from .._core.compare.plan import Effect, Harm
 from .._core.engine.task import Task
 from .._core.errors import KnownError
 from .._core.trees import Json, batches, dig, pick

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from .._core.compare.effects import Disruption, Effect, Harm, Leftover
+from .._core.compare.plan import Disruption, Effect, Harm, Leftover
 from .._core.compare.tags import Tags
 from .._core.engine.task import Task
 from .._core.errors import Failure, KnownError

@@ -10,9 +10,8 @@ from typing import Any
 
 from .._core.aws.arns import check_region, name_of
 from .._core.aws.reader import Reader
-from .._core.compare.effects import Disruption, Effect, Harm
 from .._core.compare.fields import Field, Table
-from .._core.compare.plan import Desired, Plan, Step
+from .._core.compare.plan import Desired, Disruption, Effect, Harm, Plan, Step
 from .._core.compare.rules import Rule
 from .._core.engine.resource import Resource
 from .._core.engine.state import State

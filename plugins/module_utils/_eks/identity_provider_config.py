@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from .._core.aws.reader import Reader
-from .._core.compare.effects import Disruption
 from .._core.compare.fields import Field, Table
-from .._core.compare.plan import Desired, Plan, Policy, Step, retrying
+from .._core.compare.plan import Desired, Disruption, Plan, Policy, Step, retrying
 from .._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update
 from .._core.compare.rules import Rule
 from .._core.engine.state import State

@@ -6,9 +6,8 @@ import re
 from dataclasses import replace
 
 from .._core.aws.reader import Reader
-from .._core.compare.effects import Disruption, Harm
 from .._core.compare.fields import Field, Table
-from .._core.compare.plan import Desired, Plan, Policy, Step, retrying
+from .._core.compare.plan import Desired, Disruption, Harm, Plan, Policy, Step, retrying
 from .._core.compare.planning import changes_in_place, plan_changes, plan_creation, plan_deletion, plan_tags
 from .._core.compare.rules import Rule
 from .._core.compare.tags import Tagging, as_pairs, from_pairs

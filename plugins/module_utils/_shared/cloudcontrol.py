@@ -9,8 +9,7 @@ from functools import partial
 from typing import ClassVar
 
 from .._core.aws.arns import name_of
-from .._core.compare.effects import Disruption
-from .._core.compare.plan import Desired, Policy, Step
+from .._core.compare.plan import Desired, Disruption, Policy, Step
 from .._core.engine.resource import Kept
 from .._core.engine.state import State
 from .._core.errors import KnownError

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from .._core.aws.reader import Reader
-from .._core.compare.effects import Effect
+from .._core.compare.plan import Effect
 from .._core.engine.resource import Kept
 from .._core.errors import Failure
 from .items import Item, Results, parent_of

@@ -3,7 +3,7 @@
 import pytest
 
 from plugins.module_utils._core.aws.model import input_shape
-from plugins.module_utils._eks.cluster.disruptions import disruptions_of
+from plugins.module_utils._eks.cluster.effects import disruptions_of
 
 MODULE = "eks_cluster"
 QUAY = {"name": "quay", "wait": True}

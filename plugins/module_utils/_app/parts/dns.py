@@ -10,8 +10,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from ..._core.aws.reader import Reader
-from ..._core.compare.effects import Disruption
-from ..._core.compare.plan import Desired, Policy, Step
+from ..._core.compare.plan import Desired, Disruption, Policy, Step
 from ..._core.compare.tags import STACK_TAG
 from ..._core.engine.state import State
 from ..._core.errors import Failure, KnownError

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 
 from ..._core.aws.reader import Reader
-from ..._core.compare.effects import Disruption, Harm
-from ..._core.compare.plan import Desired, Step
+from ..._core.compare.plan import Desired, Disruption, Harm, Step
 from ..._core.compare.tags import STACK_TAG
 from ..._core.errors import KnownError
 from ..._core.iam.facts import Need, calls

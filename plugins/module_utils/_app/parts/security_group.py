@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 
 from ..._core.aws.reader import Reader
-from ..._core.compare.effects import Disruption
-from ..._core.compare.plan import Desired, Plan, Step, retrying
+from ..._core.compare.plan import Desired, Disruption, Plan, Step, retrying
 from ..._core.engine.state import State
 from ..._core.errors import KnownError
 from ..._core.iam.facts import Need, calls

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from ..._core.aws.arns import is_arn
-from ..._core.compare.effects import Disruption, Effect, Harm
-from ..._core.compare.plan import Desired, Plan, Policy, Step, retrying
+from ..._core.compare.plan import Desired, Disruption, Effect, Harm, Plan, Policy, Step, retrying
 from ..._core.engine.resource import Kept
 from ..._core.engine.state import State
 from ..._core.engine.waiting import READ_LAG

@@ -6,9 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from ..._core.aws.arns import name_of
-from ..._core.compare.effects import Disruption
 from ..._core.compare.fields import Change, options_of, request_of
-from ..._core.compare.plan import Desired, Plan, Policy, Step, retrying
+from ..._core.compare.plan import Desired, Disruption, Plan, Policy, Step, retrying
 from ..._core.compare.planning import plan_creation, plan_deletion, plan_update
 from ..._core.compare.rules import overlay
 from ..._core.errors import Failure, KnownError
@@ -16,7 +15,18 @@ from ..._core.trees import Json, Live, Options, Request, dig, pick, without
 from ..common.kinds import BEING_MODIFIED, NAME_TAKEN
 from ..common.resource import removal_steps
 from . import draining
-from .changes import differences, replacing_instances, update_request, vcpus_above_maximum
+from .changes import (
+    differences,
+    refuse_fixed,
+    refuse_ineffective,
+    refuse_pinned_image,
+    refuse_replacement,
+    refuse_shrinking,
+    replacing_instances,
+    update_request,
+    vcpus_above_maximum,
+    why_irreplaceable,
+)
 from .checks import (
     SERVICE_LINKED_ROLE,
     applicable,
@@ -38,14 +48,6 @@ from .kind import (
     type_of,
 )
 from .launch_templates import NO_TEMPLATE, check_template
-from .refusals import (
-    refuse_fixed,
-    refuse_ineffective,
-    refuse_pinned_image,
-    refuse_replacement,
-    refuse_shrinking,
-    why_irreplaceable,
-)
 
 REPLACES_INSTANCES = Disruption("replaces instances")
 # Batch goes on saying this for a while after a queue has been deleted or has let go.

@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 
 from ..._core.aws.arns import check_identity, is_arn
 from ..._core.aws.reader import Reader
-from ..._core.compare.effects import Disruption, Effect, Harm, Leftover
-from ..._core.compare.plan import Desired, Plan, Policy, Step
+from ..._core.compare.plan import Desired, Disruption, Effect, Harm, Leftover, Plan, Policy, Step
 from ..._core.compare.planning import plan_creation
 from ..._core.engine.resource import Resource
 from ..._core.engine.state import State
@@ -28,8 +27,7 @@ from .checks import check_definition, check_dependencies, check_queue, existing_
 from .endings import failure_of, outline, standing
 from .fields import SUBMIT, TABLE, checked_submission, job_id_of
 from .placement import as_it_would_run, obstacles
-from .reading import ENDED, KIND, STARTED, children_in, describe_jobs, is_array, job_in_snake_case
-from .unanswered import Namesakes
+from .reading import ENDED, KIND, STARTED, Namesakes, children_in, describe_jobs, is_array, job_in_snake_case
 
 _SUBMISSION = without(TABLE.options(), "purge_tags")
 # Seconds between two looks at why a job does not start. Most jobs are RUNNABLE for a while.

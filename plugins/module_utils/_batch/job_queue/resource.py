@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from functools import partial
 
 from ..._core.aws.arns import Arn, check_region, is_arn, name_of, same_resource
-from ..._core.compare.effects import Disruption, Effect, Harm
 from ..._core.compare.fields import options_of, request_of
-from ..._core.compare.plan import Desired, Plan, Step, retrying
+from ..._core.compare.plan import Desired, Disruption, Effect, Harm, Plan, Step, retrying
 from ..._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update, refuse
 from ..._core.engine.state import State
 from ..._core.engine.waiting import wait_options

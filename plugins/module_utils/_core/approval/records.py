@@ -6,9 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..compare.effects import Harm, summed
 from ..compare.hiding import hidden_in
-from ..compare.plan import Plan, Step
+from ..compare.plan import Harm, Plan, Step, summed
 from ..names import fold
 from ..trees import Json
 from .digests import Digester, hash_of

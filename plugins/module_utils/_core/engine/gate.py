@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..compare.effects import Harm, summed
 from ..compare.hiding import HIDDEN, HIDDEN_AND_CHANGED
-from ..compare.plan import Step
+from ..compare.plan import Harm, Step, summed
 from ..errors import Failure
 from ..preview.predictions import PLACEHOLDER
 from ..trees import Options

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..compare.effects import MOST_NAMES, Disruption, Leftover, summed
-from ..compare.plan import Plan, Step
+from ..compare.plan import MOST_NAMES, Disruption, Leftover, Plan, Step, summed
 from ..trees import Json, given, without
 
 

@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING, ClassVar
 from ..aws.arns import account_of, check_region, is_arn, name_of
 from ..aws.reader import Reader
 from ..compare.diff import option_value
-from ..compare.effects import Effect
 from ..compare.fields import Table
-from ..compare.plan import Desired, Plan, Step
+from ..compare.plan import Desired, Effect, Plan, Step
 from ..compare.references import Address
 from ..errors import AwsError, Failure
 from ..kinds.kind import Kind, Lifecycle

@@ -10,8 +10,7 @@ from typing import Any
 from ..aws.client import Client, check_request
 from ..aws.model import iam_name
 from ..aws.retries import Attempts
-from ..compare.effects import Effect, Harm
-from ..compare.plan import Desired, Plan, Step
+from ..compare.plan import Desired, Effect, Harm, Plan, Step
 from ..errors import AwsError, Failure
 from ..trees import Json, Live, Request, Result
 from . import gate

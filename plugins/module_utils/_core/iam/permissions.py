@@ -10,13 +10,50 @@ from typing import Any
 from ..._services import REVISIONED_TYPES
 from ..aws.arns import is_arn, name_of
 from ..aws.client import Client, Identity, is_write
-from ..aws.model import iam_name
+from ..aws.model import Shape, iam_name, input_shape, service_model
 from ..aws.retries import Attempts
 from ..errors import Failure
 from ..preview.predictions import PLACEHOLDER
 from ..trees import Json, given
-from .defaults import default_fact
-from .facts import ANY, CHILD_READS, FACTS, PROFILE_ROLE, Fact, Need, actions_in
+from .facts import ANY, CHILD_READS, FACTS, PROFILE_ROLE, Fact, Need, actions_in, passes, passes_profile
+
+_VERB = re.compile(r"^[A-Z][a-z]+")
+_PROFILE = re.compile(r"(?i)instance(role|profile)")
+_ROLE = re.compile(r"(?i)role(arn)?$")
+
+
+def _default_fact(action: str, params: Json) -> Fact:
+    """For a call that has no row. It errs on the wide side, so that a new module's policy works at once."""
+    service, operation = action.split(":")
+    # The calls that tag, in most services.
+    if "resourceArn" in params:
+        return Fact([f"{service}:{{resourceArn}}"])
+    if not is_write(action):
+        return Fact()
+    noun = _VERB.sub("", operation)
+    offered = service_model(service).operation_names
+    paths = set(_text_paths(params, input_shape(action)))
+    profiles = {path for path in paths if _PROFILE.search(path)}
+    also = [passes(*filter(_ROLE.search, paths - profiles)), *map(passes_profile, profiles)]
+    tagging = [name for name in ("TagResource", f"Tag{noun}", "CreateTags", "AddTags") if name in offered]
+    if tagging and not re.search("Tag|Untag", operation):
+        also.append(Need(f"{service}:{tagging[0]}", [ANY], when="tags|Tags|TagSpecifications"))
+    # Not every Get, since some of those return secrets.
+    reads = [start for start in ("Describe", "List", f"Get{noun}") if any(name.startswith(start) for name in offered)]
+    return Fact(also=also, later=" ".join(f"{service}:{start}*" for start in reads))
+
+
+def _text_paths(value: Any, shape: Shape, path: str = "") -> Iterator[str]:
+    """The dotted paths of a request's strings. A map's keys are the user's, so a tag called "role" is left out."""
+    if shape.type_name == "structure" and isinstance(value, dict):
+        for name in value.keys() & shape.members.keys():
+            yield from _text_paths(value[name], shape.members[name], f"{path}.{name}")
+    elif shape.type_name == "list":
+        for item in value:
+            yield from _text_paths(item, shape.member, path)
+    elif shape.type_name == "string":
+        yield path.removeprefix(".")
+
 
 # Any other state is one to wait for, even without `wait`.
 _PLAIN_STATES = ("present", "absent", "list", "get")
@@ -57,7 +94,7 @@ def required_permissions(
 
 
 def _needs(action: str, params: Json, goes_on: bool) -> list[Need]:
-    fact = FACTS.get(action) or default_fact(action, params)
+    fact = FACTS.get(action) or _default_fact(action, params)
     later = [*actions_in(fact.later), *CHILD_READS.get(action, ())] if goes_on else []
     return [Need(action, fact.on), *(Need(name, FACTS.get(name, Fact()).on) for name in later), *fact.also]
 

@@ -17,8 +17,7 @@ from ..._core.input.options import Option, OptionType
 from ..._core.kinds.kind import Kind, Lifecycle
 from ..._core.trees import Json, Live
 from ..._shared.references import INSTANCE_PROFILE, RESOURCE_GROUP, ROLE
-from ..common.references import TO_CLUSTER
-from ..common.rules import TAGGING
+from ..common.rules import TAGGING, TO_CLUSTER
 
 UPDATE = "ecs:UpdateCapacityProvider"
 GROUP = "autoScalingGroupProvider"

@@ -7,9 +7,8 @@ from dataclasses import replace
 
 from ..._core.aws.arns import name_of
 from ..._core.aws.reader import Reader
-from ..._core.compare.effects import Effect, Harm
 from ..._core.compare.fields import Field, Table
-from ..._core.compare.plan import Desired, Plan, Step
+from ..._core.compare.plan import Desired, Effect, Harm, Plan, Step
 from ..._core.compare.planning import plan_changes
 from ..._core.compare.references import Address
 from ..._core.compare.rules import Rule
@@ -21,8 +20,7 @@ from ..._core.kinds.draft import Draft
 from ..._core.kinds.kind import Kind
 from ..._core.trees import Json, Live, Options, Request, Result, dig, pick
 from ..._shared.cloudcontrol import CloudResource, cloud_options
-from ..common.references import TO_ASSOCIATIONS, TO_CLUSTER
-from ..common.strategy import STRATEGY, STRATEGY_RULE
+from ..common.rules import STRATEGY, STRATEGY_RULE, TO_ASSOCIATIONS, TO_CLUSTER
 from . import attached_providers as providers
 from .kind import (
     CLUSTER,

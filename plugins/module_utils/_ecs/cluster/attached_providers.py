@@ -7,9 +7,8 @@ from functools import partial
 
 from ..._core.aws.arns import account_of, check_region, is_arn, name_of
 from ..._core.aws.reader import Reader
-from ..._core.compare.effects import Effect
 from ..._core.compare.fields import Change, options_of, request_of
-from ..._core.compare.plan import Plan, Step, retrying
+from ..._core.compare.plan import Effect, Plan, Step, retrying
 from ..._core.compare.rules import matches
 from ..._core.engine.state import State
 from ..._core.engine.task import Task
@@ -17,8 +16,7 @@ from ..._core.errors import AwsError, Failure, KnownError
 from ..._core.trees import Json, Live, Request, dig, pick
 from ..capacity_provider.kind import BUILT_IN, PROVIDER, managed_providers
 from ..common.dependents import providers_of, stranded_schedules
-from ..common.rules import NEW_LINKED_ROLE
-from ..common.strategy import STRATEGY_RULE, checked_strategy, provider_name
+from ..common.rules import NEW_LINKED_ROLE, STRATEGY_RULE, checked_strategy, provider_name
 from ..service.kind import SERVICE
 from ..task.reading import list_tasks
 from .kind import CLUSTER_BUSY, DEFAULT_STRATEGY, PROVIDERS, PROVIDERS_RULE, PUT

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ..._core.aws.arns import name_of
 from ..._core.aws.reader import Reader
-from ..._core.compare.effects import Effect, Harm, Leftover
-from ..._core.compare.plan import Step, retrying
+from ..._core.compare.plan import Effect, Harm, Leftover, Step, retrying
 from ..._core.engine.task import Task
 from ..._core.errors import AwsError, Failure, KnownError
 from ..._core.trees import Json, Live, dig

@@ -16,9 +16,7 @@ from ..._core.iam.facts import Need, calls, linked_role, tags_at_creation
 from ..._core.input.options import Option
 from ..._core.kinds.kind import Kind, Lifecycle
 from ..._core.trees import Json, Live, without
-from ..common.references import TO_CAPACITY_PROVIDER
-from ..common.rules import NAME_RULE, TAGGING
-from ..common.strategy import STRATEGY, STRATEGY_RULE
+from ..common.rules import NAME_RULE, STRATEGY, STRATEGY_RULE, TAGGING, TO_CAPACITY_PROVIDER
 
 UPDATE = "ecs:UpdateCluster"
 PUT = "ecs:PutClusterCapacityProviders"

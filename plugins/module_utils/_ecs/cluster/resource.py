@@ -3,33 +3,97 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from ..._core.aws.arns import is_arn
+from ..._core.aws.arns import is_arn, name_of
 from ..._core.aws.reader import Reader
-from ..._core.compare.effects import Effect
-from ..._core.compare.plan import Desired, Plan, Step
+from ..._core.compare.fields import Change, by_update, options_of, request_of
+from ..._core.compare.plan import Desired, Effect, Plan, Policy, Step, retrying
+from ..._core.compare.planning import plan_creation, plan_deletion, plan_update
 from ..._core.compare.tags import tags_of
 from ..._core.engine.state import State
 from ..._core.engine.task import Context
 from ..._core.engine.waiting import wait_options
 from ..._core.errors import AwsError, Failure
-from ..._core.trees import Json, Live, Options, Request, Result, dig, pick, without, without_paths
+from ..._core.trees import Json, Live, Options, Request, Result, dig, pick, put, without, without_paths
 from ..._shared.cloudcontrol import CloudResource, cloud_options
 from ..capacity_provider.kind import managed_providers
 from ..common.namespaces import namespace_name
+from ..common.rules import NEW_LINKED_ROLE
 from . import attached_providers as providers
-from .deletion import DELETE, deletion_effects, name_what_stays, preview_deletion
+from .attached_providers import check_strategy_is_attached, checked_providers, put_step
+from .deletion import DELETE, delete_step, deletion_effects, name_what_stays, preview_deletion
 from .kind import (
     CLUSTER,
+    CLUSTER_BUSY,
     DEFAULT_STRATEGY,
+    EXEC,
     NAMESPACE,
     NAMESPACE_NAME,
     PROVIDERS,
+    PUT,
     TABLE,
+    UPDATE,
+    checked_exec,
     named_clusters,
     require_cluster,
 )
-from .plan import added_to_live, only_adds, plan
+
+
+def plan(desired: Desired, current: Live | None) -> Plan:
+    if desired.absent:
+        return plan_deletion(TABLE, current, [delete_step(current)]) if current else Plan()
+    request = desired.request
+    if current is None:
+        request = request if dig(request, NAMESPACE) else without(request, "serviceConnectDefaults")
+        return plan_creation(TABLE, replace(desired, request=request), _create)
+    if _only_adds(desired.options):
+        request = request | _added_to_live(request, current)
+    execute = dig(request, EXEC)
+    changes = [
+        replace(change, after=checked_exec(change.after, execute)) if change.field.path == EXEC else change
+        for change in TABLE.changes(request, TABLE.view(current))
+    ]
+    if execute and (live := dig(current, EXEC)):
+        checked_exec(live | execute, execute)
+    steps = [
+        put_step(group, current, desired.facts["managed"]) if action == PUT else _update_step(group, current)
+        for action, group in by_update(changes).items()
+    ]
+    return plan_update(TABLE, desired, current, changes, steps)
+
+
+def _only_adds(options: Options) -> bool:
+    return options.get("purge_capacity_providers") is False
+
+
+def _create(request: Request, options: list[str]) -> list[Step]:
+    check_strategy_is_attached(request)
+    if execute := dig(request, EXEC):
+        put(request, EXEC, checked_exec(execute, execute))
+    # AWS accepts it without effect if another run got there first.
+    return [Step(TABLE.action, request, options, Policy(retry_on=[NEW_LINKED_ROLE], plan_again=True))]
+
+
+def _added_to_live(desired: Request, cluster: Live) -> Request:
+    """Each list that is given, on top of the live one. An item replaces the live item of its provider."""
+    merged = Request()
+    if PROVIDERS in desired:
+        merged[PROVIDERS] = list({name_of(p): p for p in cluster.get(PROVIDERS, []) + desired[PROVIDERS]}.values())
+    if DEFAULT_STRATEGY in desired:
+        items = cluster.get(DEFAULT_STRATEGY, []) + desired[DEFAULT_STRATEGY]
+        merged[DEFAULT_STRATEGY] = list({name_of(item["capacityProvider"]): item for item in items}.values())
+    return checked_providers(merged, "capacity_provider_strategy, with the live items that it keeps,")
+
+
+def _update_step(changes: list[Change], cluster: Json) -> Step:
+    params = {"cluster": cluster["clusterName"], **request_of(changes)}
+    if "configuration" in params:
+        # AWS replaces the configuration whole, so the half that does not change is sent back.
+        halves = cluster.get("configuration", {}) | params["configuration"]
+        params["configuration"] = {name: half for name, half in halves.items() if half}
+    return Step(UPDATE, params, options_of(changes), retrying(*CLUSTER_BUSY))
+
 
 _INSTANCES = "registeredContainerInstancesCount"
 _NEW: Json = {
@@ -100,8 +164,8 @@ class Cluster(CloudResource):
 
     def look_up(self, request: Request, current: Live | None) -> Desired:
         providers.check_provider_arns(self, current, "capacity_provider_strategy")
-        if only_adds(self.options) and current:
-            managed = providers.managed_names(self, added_to_live(request, current), current)
+        if _only_adds(self.options) and current:
+            managed = providers.managed_names(self, _added_to_live(request, current), current)
         else:
             managed = providers.managed_names(self, request, current)
             request = providers.keeping_managed(request, managed)

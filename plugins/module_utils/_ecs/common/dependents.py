@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..._core.aws.arns import name_of
 from ..._core.aws.reader import Reader
-from ..._core.compare.effects import Effect, Harm
+from ..._core.compare.plan import Effect, Harm
 from ..._core.trees import Json, Live, dig
 from ..scheduled_task.kind import SCHEDULE
 

@@ -1,13 +1,26 @@
-"""What holds for all of ECS."""
+"""What holds for all of ECS: how options name its resources, tags, and capacity provider strategies."""
 
 from __future__ import annotations
 
 import re
 
+from ..._core.aws.arns import name_of, same_resource
+from ..._core.compare.references import Reference
 from ..._core.compare.rules import Rule
 from ..._core.compare.tags import Tagging, Tags
 from ..._core.errors import Failure, KnownError
 from ..._core.iam.facts import passes
+from ..._core.input.options import Option
+from ..._core.trees import Json
+from ..._shared.revision_names import family_of
+
+# These stand apart from the kinds, some of which name each other.
+TO_CLUSTER = Reference("ecs:cluster", "cluster")
+TO_CAPACITY_PROVIDER = Reference("ecs:capacity-provider", "capacity provider")
+# The capacity providers of the cluster of that name.
+TO_ASSOCIATIONS = Reference("ecs:capacity-provider-associations", "cluster")
+TO_SERVICE = Reference("ecs:service", "service", is_sibling=True)
+TO_TASK_DEFINITION = Reference("ecs:task-definition", "task definition", family_of)
 
 NAME_RULE = Rule(pattern=(r"[A-Za-z0-9_-]{1,255}", "up to 255 letters, digits, hyphens and underscores"))
 # The first cluster of an account creates this role, which takes a moment to be usable.
@@ -28,3 +41,32 @@ class _Tagging(Tagging):
 
 
 TAGGING = _Tagging("ecs")
+
+STRATEGY = [{"capacity_provider": Option(str, required=True), "weight": int, "base": int}]
+STRATEGY_RULE = Rule(
+    unordered=True,
+    limit=(None, 20),
+    members={
+        "capacityProvider": Rule(same=same_resource, refers=TO_CAPACITY_PROVIDER),
+        "weight": Rule(default=0),
+        "base": Rule(default=0),
+    },
+)
+
+
+def provider_name(reference: str) -> str:
+    """The short name, since ECS takes an ARN in a strategy but is reported not to scale the provider then.
+
+    AWS's own two providers are known in any letter case. No other name may begin with "fargate".
+    """
+    name = name_of(reference)
+    return name.upper() if name.upper() in ("FARGATE", "FARGATE_SPOT") else name
+
+
+def checked_strategy(strategy: list[Json], option: str) -> list[Json]:
+    items = [item | {"capacityProvider": provider_name(item["capacityProvider"])} for item in strategy]
+    if sum(bool(item.get("base")) for item in items) > 1:
+        raise Failure(f"only one item of {option} may have a base.")
+    if len({item["capacityProvider"] for item in items}) < len(items):
+        raise Failure(f"{option} names a capacity provider twice.")
+    return items

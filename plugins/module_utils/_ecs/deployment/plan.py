@@ -6,15 +6,14 @@ from dataclasses import replace
 
 from ..._core.aws.arns import name_of
 from ..._core.compare.diff import show_changes
-from ..._core.compare.effects import Disruption
 from ..._core.compare.fields import Change
-from ..._core.compare.plan import Desired, Plan, Step
+from ..._core.compare.plan import Desired, Disruption, Plan, Step
 from ..._core.errors import Failure
 from ..._core.trees import Json, Live
 from ..service.kind import SERVICE
+from ..service.plan import UPDATE, update_step
 from ..service.reading import as_request, controller_of
 from ..service.rollout import definition_of
-from ..service.steps import UPDATE, update_step
 from .releases import Release, releases_in
 from .returns import UNDER_WAY, WORKED, differences, moved_tags
 from .verdicts import ENDED_BADLY, has_reached

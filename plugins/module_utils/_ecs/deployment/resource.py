@@ -22,17 +22,16 @@ from ..._shared.revision_names import family_of
 from ..cluster.kind import check_same_cluster, cluster_of
 from ..service.diagnosis import StopReasons
 from ..service.kind import SERVICE, check_own_account
+from ..service.plan import UPDATE
 from ..service.prediction import settled
 from ..service.reading import PREDICTED, controller_of, primary_of
 from ..service.rollout import USUAL_TIMEOUT, default_timeout
-from ..service.steps import UPDATE
 from ..task_definition.kind import read_task_definition
 from .plan import CONTINUE, check_way_back, plan, plan_release, restored
 from .release_notes import deployments_of_run, has_unheard_deployments, note_deployment, released_families
 from .releases import Release, ReleaseReader, interpreted, releases_in
-from .reports import account_for, report, some
 from .returns import UNDER_WAY, WORKED
-from .verdicts import ROLLED_BACK, STAGES, judge
+from .verdicts import ROLLED_BACK, STAGES, account_for, judge, report, some
 
 # ECS's quota for one cluster.
 MAX_SERVICES = 5000

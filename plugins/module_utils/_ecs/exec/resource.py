@@ -9,9 +9,8 @@ from contextlib import closing
 from typing import NamedTuple
 
 from ..._core.aws.arns import name_of
-from ..._core.compare.effects import Disruption
 from ..._core.compare.fields import Table
-from ..._core.compare.plan import Desired, Plan, Policy, Step
+from ..._core.compare.plan import Desired, Disruption, Plan, Policy, Step
 from ..._core.engine.resource import Resource
 from ..._core.engine.state import State
 from ..._core.errors import AwsError, Failure, KnownError
@@ -20,8 +19,7 @@ from ..._core.input.limits import check_range
 from ..._core.input.options import Option, Text
 from ..._core.trees import Json, Live, Options, Request, Result, given, pick
 from ..task.subject import SUBJECT_OPTIONS, check_subject, subject_cluster, subject_name
-from .framing import MOST_OUTPUT, Transcript, framed
-from .plugin import find_plugin, session_output
+from .session import MOST_OUTPUT, Transcript, find_plugin, framed, session_output
 from .target import find_target
 
 EXECUTE = "ecs:ExecuteCommand"

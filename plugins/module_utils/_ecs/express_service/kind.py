@@ -18,8 +18,7 @@ from ..._shared.containers import CONTAINER_MEMBERS, ENVIRONMENT
 from ..._shared.references import ROLE
 from ..._shared.variables import as_variables
 from ..cluster.kind import CLUSTER, NO_CLUSTER
-from ..common.references import TO_TASK_DEFINITION
-from ..common.rules import NAME_RULE, TAGGING
+from ..common.rules import NAME_RULE, TAGGING, TO_TASK_DEFINITION
 from ..service.kind import SERVICE, WHY_A_ROLLOUT_FAILED
 from ..task_definition.kind import in_units
 

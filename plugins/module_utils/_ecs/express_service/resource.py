@@ -10,13 +10,14 @@ from itertools import islice
 from ..._core.aws.arns import name_of
 from ..._core.aws.model import has_operation, upgrade_hint
 from ..._core.aws.reader import Reader
-from ..._core.compare.effects import Effect, Harm
-from ..._core.compare.plan import Desired, Plan, Step
+from ..._core.compare.fields import options_of, request_of
+from ..._core.compare.plan import Desired, Disruption, Effect, Harm, Plan, Policy, Step
+from ..._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update
 from ..._core.compare.tags import tags_of
 from ..._core.engine.resource import Kept
 from ..._core.engine.state import State
 from ..._core.engine.waiting import wait_options
-from ..._core.errors import AwsError, Failure
+from ..._core.errors import AwsError, Failure, KnownError
 from ..._core.input.options import STATE
 from ..._core.kinds.draft import Draft
 from ..._core.preview.predictions import PLACEHOLDER
@@ -26,15 +27,18 @@ from ..._shared.network import security_group_ids
 from ..._shared.revision_names import family_of
 from ..._shared.variables import with_variables
 from ..cluster.kind import check_same_cluster, cluster_of, require_cluster
+from ..common.rules import NEW_LINKED_ROLE
 from ..deployment.release_notes import described_revision, note_deployment, note_release
 from ..deployment.returns import UNDER_WAY, WORKED
 from ..service.diagnosis import DEPLOYMENTS_READ, StopReasons, diagnose
 from ..service.kind import SERVICE
+from ..service.plan import DEPLOYS
 from ..service.reading import primary_of
 from ..service.rollout import USUAL_TIMEOUT, quoted
 from ..task_definition.kind import read_task_definition
 from .kind import (
     CREATE,
+    DELETE,
     EXPRESS_SERVICE,
     GROUPS,
     MAKE_A_DEFINITION,
@@ -44,7 +48,76 @@ from .kind import (
     as_request,
     configuration_of,
 )
-from .plan import plan, urls_of
+
+# A role that was made a moment ago takes a while to reach ECS.
+_NOT_YET = (
+    NEW_LINKED_ROLE,
+    KnownError("AccessDeniedException", "Cannot assume role"),
+    KnownError("ClientException", "is not authorized to perform", retry_for=60),
+    KnownError("InvalidParameterException", "is not authorized to perform", retry_for=60),
+    KnownError("ClientException", "not able to validate the provided access credentials"),
+    KnownError("InvalidParameterException", "not able to validate the provided access credentials"),
+    KnownError("ClientException", "security token included in the request is invalid"),
+)
+# Neither call has a token, and a repeated update would start a second deployment.
+_POLICY = Policy(retry_on=_NOT_YET, once=True)
+
+
+def plan(desired: Desired, current: Live | None) -> Plan:
+    if desired.absent:
+        return _plan_deletion(current) if current else Plan()
+    return _plan_update(desired, current) if current else _plan_creation(desired)
+
+
+def _plan_creation(desired: Desired) -> Plan:
+    request = desired.request
+    if "taskDefinitionArn" not in request and not (
+        dig(request, "primaryContainer.image") and "executionRoleArn" in request
+    ):
+        raise Failure("creating it needs primary_container.image and execution_role_arn, or task_definition.")
+    _check(request)
+    return plan_creation(TABLE, desired, lambda sent, options: [Step(CREATE, sent, options, _POLICY)])
+
+
+def _plan_update(desired: Desired, current: Live) -> Plan:
+    changes, live = changes_in_place(TABLE, desired, current), as_request(current)
+    # AWS does not say what becomes of a member that a structure leaves out, so each is sent whole.
+    request = {
+        name: _whole(value, live.get(name, {})) if isinstance(value, dict) else value
+        for name, value in request_of(changes).items()
+    }
+    _check(request)
+    step = Step(UPDATE, {"serviceArn": current["serviceArn"]} | request, options_of(changes), _POLICY, [DEPLOYS])
+    return plan_update(TABLE, desired, current, changes, [step] if changes else [])
+
+
+def _plan_deletion(current: Live) -> Plan:
+    effects = [Disruption("stops all its tasks"), Disruption("gives up its endpoint")]
+    return plan_deletion(
+        TABLE, current, [Step(DELETE, {"serviceArn": current["serviceArn"]}, ["state"], effects=effects)]
+    )
+
+
+def _urls_of(service: Json) -> list[str]:
+    """AWS reports an endpoint with or without its scheme."""
+    paths = [path for one in service.get("activeConfigurations", []) for path in one.get("ingressPaths", [])]
+    endpoints = [path["endpoint"].removeprefix("https://") for path in paths if path.get("endpoint")]
+    return [f"https://{endpoint}" for endpoint in dict.fromkeys(endpoints)]
+
+
+def _whole(changed: Json, live: Json) -> Json:
+    kept = {name: value for name, value in live.items() if value != []}
+    return {name: value for name, value in (kept | changed).items() if value != {}}
+
+
+def _check(request: Json) -> None:
+    least, most = dig(request, "scalingTarget.minTaskCount"), dig(request, "scalingTarget.maxTaskCount")
+    if least is not None and most is not None and least > most:
+        raise Failure(f"scaling_target would have a min_task_count of {least}, above its max_task_count of {most}.")
+    logs = dig(request, "primaryContainer.awsLogsConfiguration")
+    if logs and not logs.keys() >= {"logGroup", "logStreamPrefix"}:
+        raise Failure("primary_container.aws_logs_configuration needs log_group and log_stream_prefix.")
+
 
 # The members of the create request that are the service's own. The others belong to a configuration.
 _OF_THE_SERVICE = ("serviceName", "cluster", "infrastructureRoleArn", "tags")
@@ -228,7 +301,7 @@ class ExpressService(Kept):
         if not service:
             return Result(urls=[])
         described = TABLE.in_snake_case(without(service, "tags", MANAGED_GROUPS)) | {"tags": tags_of(service)}
-        urls = [] if self.absent else urls_of(service)
+        urls = [] if self.absent else _urls_of(service)
         return Result(service=described, urls=urls) | given(managed_security_groups=service.get(MANAGED_GROUPS))
 
 

@@ -25,8 +25,7 @@ from ..._core.trees import Json, Live, dig, given, pick, without
 from ..._shared.references import KMS_KEY, QUEUE, ROLE
 from ..common.cron import expression, same_expression, time_zone, utc_time
 from ..common.launch import LAUNCH_GROUPS, launch_fields
-from ..common.references import TO_CLUSTER, TO_TASK_DEFINITION
-from ..common.strategy import STRATEGY, STRATEGY_RULE
+from ..common.rules import STRATEGY, STRATEGY_RULE, TO_CLUSTER, TO_TASK_DEFINITION
 from ..task.fields import COMMAND_RULE, OVERRIDDEN_ROLES
 
 UPDATE = "scheduler:UpdateSchedule"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from datetime import UTC, datetime
@@ -22,7 +23,7 @@ from ..._core.input.options import STATE
 from ..._core.kinds.draft import Draft
 from ..._core.names import suggestion
 from ..._core.preview.predictions import PLACEHOLDER
-from ..._core.trees import Json, Live, Options, Request, Result, dig, pick, put, without, without_paths
+from ..._core.trees import Json, Live, Options, Request, Result, dig, given, pick, put, without, without_paths
 from ..._shared.network import security_group_ids
 from ..._shared.variables import with_variables
 from ..capacity_provider.kind import BUILT_IN
@@ -30,24 +31,90 @@ from ..cluster.kind import cluster_of, require_cluster
 from ..common.cron import check_time_zone, utc_time
 from ..common.dependents import providers_of
 from ..common.launch import AWSVPC
-from ..common.references import TO_SERVICE
+from ..common.rules import TO_SERVICE, checked_strategy
 from ..task.from_service import FROM_SERVICE, service_cluster, service_launch
 from ..task_definition.kind import read_task_definition
 from .kind import (
     DEFINITION,
+    ECS,
     GET,
     LAUNCH_TYPE,
     NETWORK,
     NOT_FOUND,
     OVERRIDES,
+    PLATFORM,
     PROVIDERS,
+    REMOVABLE,
     SCHEDULE,
     TABLE,
     holds_only_overrides,
     with_mark_apart,
 )
 from .plan import plan
-from .request import over_service, schedule_request, with_removals
+
+_MAX_OVERRIDES = 8192
+
+
+def _schedule_request(options: Options) -> Request:
+    """A member that is to be removed is ""."""
+    removed = [name for name in REMOVABLE if options.get(name, "").lower() == "none"]
+    request = TABLE.request(without(options, *removed))
+    for field in TABLE.fields:
+        if field.option in removed:
+            put(request, field.path, "")
+    if strategy := dig(request, PROVIDERS):
+        if dig(request, LAUNCH_TYPE):
+            raise Failure("give only one of launch_type and capacity_provider_strategy.")
+        put(request, PROVIDERS, checked_strategy(strategy, "capacity_provider_strategy"))
+        put(request, LAUNCH_TYPE, "")
+    elif dig(request, LAUNCH_TYPE):
+        put(request, PROVIDERS, [])
+    if dig(request, f"{ECS}.PropagateTags") not in (None, "", "TASK_DEFINITION"):
+        raise Failure("propagate_tags must be TASK_DEFINITION or NONE.")
+    _check_overrides(request.get(OVERRIDES, {}))
+    return request
+
+
+def _with_removals(request: Request, options: Options, current: Live | None) -> Request:
+    """Marks what goes with the network, and what a schedule that leaves Fargate cannot keep."""
+    paths = []
+    if dig(request, LAUNCH_TYPE) in ("EC2", "EXTERNAL"):
+        paths += [PLATFORM, f"{NETWORK}.AssignPublicIp"]
+    if options.get("network_configuration") == {}:
+        put(request, NETWORK, {"Subnets": [], "SecurityGroups": []})
+        paths += [f"{NETWORK}.AssignPublicIp"]
+    for path in paths:
+        if dig(request, path) is None and dig(current, path):
+            put(request, path, "")
+    return request
+
+
+def _over_service(options: Options, launch: Json) -> Options:
+    """The task's options, laid over what a service launches its tasks with."""
+    borrowed = given(task_definition=launch.get("taskDefinition"))
+    if "launch_type" not in options and "capacity_provider_strategy" not in options:
+        strategy = launch.get("capacityProviderStrategy")
+        borrowed |= given(capacity_provider_strategy=strategy, launch_type=launch.get("launchType"))
+    may_be_fargate = (borrowed | options).get("launch_type", "").upper() not in ("EC2", "EXTERNAL")
+    if may_be_fargate:
+        borrowed |= given(platform_version=launch.get("platformVersion"))
+    if (network := dig(launch, AWSVPC)) and options.get("network_configuration") != {}:
+        own = {
+            "subnets": network["subnets"],
+            "security_groups": network.get("securityGroups", []),
+            "assign_public_ip": may_be_fargate and network.get("assignPublicIp") == "ENABLED",
+        }
+        options = options | {"network_configuration": own | options.get("network_configuration", {})}
+    return Options(borrowed | options)
+
+
+def _check_overrides(overrides: Json) -> None:
+    size = len(json.dumps(overrides, separators=(",", ":"), ensure_ascii=False))
+    if size > _MAX_OVERRIDES:
+        raise Failure(f"overrides must have at most {_MAX_OVERRIDES} characters as JSON, not {size}.")
+    if not all(override.get("name") for override in overrides.get("containerOverrides", [])):
+        raise Failure("each item of overrides.containerOverrides needs the name of its container.")
+
 
 _CAPACITY = ("launch_type", "capacity_provider_strategy")
 _ABOUT_THE_DEFINITION = (DEFINITION, OVERRIDES, f"{NETWORK}.Subnets")
@@ -100,7 +167,7 @@ class ScheduledTask(Kept):
         if "from_service" in self.options:
             for option in ("cluster", "from_service.cluster", "task_definition"):
                 self.refuse_blank(option, "the schedule might run another task than the one meant")
-        return schedule_request(self._with_variables())
+        return _schedule_request(self._with_variables())
 
     def leaving_alone(self, paths: Sequence[str], current: Live) -> Options:
         return _leaving_alone(self.options, paths)
@@ -108,10 +175,10 @@ class ScheduledTask(Kept):
     def look_up(self, request: Request, current: Live | None) -> Desired:
         if "from_service" in self.options:
             options = Options({"cluster": service_cluster(self.options)} | self._with_variables())
-            options = over_service(options, service_launch(self) or _unknown_launch(current))
-            request = schedule_request(_leaving_alone(options, create_only_paths(self)) if current else options)
+            options = _over_service(options, service_launch(self) or _unknown_launch(current))
+            request = _schedule_request(_leaving_alone(options, create_only_paths(self)) if current else options)
             request = with_arns(self, TABLE, request, lambda: current and TABLE.view(current))
-        request = with_removals(request | {"GroupName": self.group}, self.options, current)
+        request = _with_removals(request | {"GroupName": self.group}, self.options, current)
         if groups := dig(request, f"{NETWORK}.SecurityGroups"):
             subnets = dig(request, f"{NETWORK}.Subnets") or dig(current, f"{NETWORK}.Subnets") or []
             if PLACEHOLDER not in subnets:

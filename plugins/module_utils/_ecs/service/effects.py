@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._core.compare.effects import Disruption, Effect, Leftover
+from ..._core.compare.plan import Disruption, Effect, Leftover
 from ..._core.engine.task import Task
 from ..._core.trees import Json, dig
 from ..._shared.revision_names import family_of

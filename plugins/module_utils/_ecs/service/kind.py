@@ -17,9 +17,7 @@ from ..._core.trees import Json, Live, dig
 from ..._shared.references import FUNCTION, ROLE, ROLE_OR_NAME
 from ..cluster.kind import CLUSTER, NO_CLUSTER, check_failures
 from ..common.launch import LAUNCH_GROUPS, launch_fields
-from ..common.references import TO_TASK_DEFINITION
-from ..common.rules import DEFINITION_ROLES, NAME_RULE, TAGGING
-from ..common.strategy import STRATEGY, STRATEGY_RULE
+from ..common.rules import DEFINITION_ROLES, NAME_RULE, STRATEGY, STRATEGY_RULE, TAGGING, TO_TASK_DEFINITION
 from .attachments import ATTACHMENT_FIELDS, DEPLOYMENT
 from .reading import LOOKED_UP, as_request
 

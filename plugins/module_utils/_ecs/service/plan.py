@@ -1,20 +1,96 @@
-"""The plan for an ECS service."""
+"""The plan for an ECS service, and its three write calls."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
-from ..._core.compare.fields import Change
-from ..._core.compare.plan import Desired, Plan
+from ..._core.compare.fields import Change, options_of, request_of
+from ..._core.compare.plan import Desired, Disruption, Plan, Policy, Step, retrying
 from ..._core.compare.planning import plan_creation, plan_deletion, plan_update, refuse, refuse_create_only
 from ..._core.compare.tags import STACK_TAG
-from ..._core.errors import Failure
-from ..._core.trees import Live, Request, dig, without
+from ..._core.errors import AwsError, Failure, KnownError
+from ..._core.trees import Json, Live, Request, dig, given, pick, put, without
+from ..cluster.kind import NO_CLUSTER
 from ..common.launch import AWSVPC
-from . import checks, steps
-from .attachments import DEPLOYMENT
-from .kind import PROVIDERS, TABLE, has_short_arn
+from ..common.rules import NEW_LINKED_ROLE
+from . import checks
+from .attachments import CONNECT, DEPLOYMENT
+from .checks import is_linked_role
+from .kind import CONFIGURATION, PROVIDERS, TABLE, has_short_arn
 from .reading import as_request, controller_of
+
+CREATE, UPDATE, DELETE = "ecs:CreateService", "ecs:UpdateService", "ecs:DeleteService"
+
+DEPLOYS = Disruption("starts a deployment")
+
+_INVALID = "InvalidParameterException"
+# A role or target group that was made a moment ago takes a while to reach ECS.
+_NOT_YET = (
+    NEW_LINKED_ROLE,
+    KnownError(_INVALID, "verify that the ECS service role being passed"),
+    KnownError(_INVALID, "unable to assume the configured ECS Infrastructure Role"),
+    KnownError(_INVALID, "does not have an associated load balancer"),
+)
+
+
+def _create_step(request: Json, options: Sequence[str]) -> Step:
+    # There is nothing to clear yet, and ECS takes even an empty strategy for a rival of the launch type.
+    request = {name: value for name, value in request.items() if value not in ([], {"enabled": False})}
+    if is_linked_role(request.get("role", "")):
+        # A described service names it, but ECS uses it unasked and refuses to be given it.
+        del request["role"]
+    lagging = (KnownError(_INVALID, "still Draining"), KnownError(NO_CLUSTER.code, retry_for=30))
+    return Step(CREATE, _without_cleared_logs(request), options, retrying(*_NOT_YET, *lagging))
+
+
+def update_step(changes: list[Change], desired: Json, live: Json, force: bool) -> Step:
+    """One call with what differs. `force` is the task's own force_new_deployment."""
+    request = request_of(changes)
+    if network := dig(request, AWSVPC):
+        # ECS replaces the network configuration whole.
+        put(request, AWSVPC, (dig(live, AWSVPC) or {}) | network)
+    if dig(request, f"{CONFIGURATION}.strategy") not in (None, "ROLLING"):
+        # The other strategies need their bake time in the same request.
+        settings = live.get(CONFIGURATION, {}) | desired[CONFIGURATION]
+        request[CONFIGURATION] |= pick(settings, "bakeTimeInMinutes")
+    # ECS takes another capacity provider strategy only together with a new deployment.
+    forced = force or PROVIDERS in request
+    return Step(
+        UPDATE,
+        _identity(live) | _without_cleared_logs(request) | given(forceNewDeployment=forced or None),
+        options_of(changes) + (["force_new_deployment"] if forced else []),
+        Policy(retry_on=_NOT_YET, once=forced, every_run=force),
+        [DEPLOYS] if forced or any(change.field.update == DEPLOYMENT for change in changes) else [],
+    )
+
+
+def _delete_step(live: Json, force: bool) -> Step:
+    return Step(
+        DELETE,
+        _identity(live) | given(force=force or None),
+        ["state", "force_deletion"] if force else ["state"],
+        retrying(
+            KnownError(_INVALID, "while deployments are active"), KnownError("DependencyViolation", "dependent object")
+        ),
+    )
+
+
+def _identity(live: Json) -> Json:
+    return {"cluster": live["cluster"], "service": live["serviceName"]}
+
+
+def _without_cleared_logs(request: Json) -> Json:
+    """Service Connect is replaced whole, so a member is cleared by leaving it out."""
+    if CONNECT not in request:
+        return request
+    return request | {CONNECT: {name: value for name, value in request[CONNECT].items() if value != {}}}
+
+
+def hint_at_rebalancing(error: AwsError) -> None:
+    if error.among([KnownError(_INVALID, "zone rebalancing")]):
+        error.message += " Set availability_zone_rebalancing to DISABLED in the same task."
+
 
 # What a CodeDeploy deployment sets. It differs from the creating task as soon as there has been one.
 CODE_DEPLOYED = (
@@ -31,7 +107,7 @@ def plan(desired: Desired, current: Live | None) -> Plan:
         return _plan_update(desired, current) if current else _plan_creation(desired)
     if current is None:
         return Plan()
-    return plan_deletion(TABLE, current, [steps.delete_step(as_request(current), desired.options["force_deletion"])])
+    return plan_deletion(TABLE, current, [_delete_step(as_request(current), desired.options["force_deletion"])])
 
 
 def _plan_creation(desired: Desired) -> Plan:
@@ -42,7 +118,7 @@ def _plan_creation(desired: Desired) -> Plan:
     checks.check_fit(request, {})
     if request.get("schedulingStrategy") != "DAEMON" and controller_of(request) != "EXTERNAL":
         desired = replace(desired, request=Request({"desiredCount": 1} | request))
-    return plan_creation(TABLE, desired, lambda request, options: [steps.create_step(request, options)])
+    return plan_creation(TABLE, desired, lambda request, options: [_create_step(request, options)])
 
 
 def _plan_update(desired: Desired, current: Live) -> Plan:
@@ -60,7 +136,7 @@ def _plan_update(desired: Desired, current: Live) -> Plan:
     checks.check_fit(request, live)
     changes = _within_reach(desired, changes, controller_of(live | request))
     force = desired.options["force_new_deployment"]
-    update = [steps.update_step(changes, request, live, force)] if changes or force else []
+    update = [update_step(changes, request, live, force)] if changes or force else []
     forced = {"force_new_deployment": True} if any("forceNewDeployment" in step.params for step in update) else {}
     whole = plan_update(TABLE, desired, current, changes, update) + Plan(after=forced)
     if "tags" in whole.sets:

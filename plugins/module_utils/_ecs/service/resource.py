@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING
 
 from ..._core.aws.arns import check_region, is_arn, name_of
 from ..._core.aws.reader import Reader
-from ..._core.compare.effects import Effect
-from ..._core.compare.plan import Desired, Plan, Step
+from ..._core.compare.plan import Desired, Effect, Plan, Step
 from ..._core.compare.planning import predicted_state
 from ..._core.compare.references import Address
 from ..._core.compare.rules import overlay
@@ -28,14 +27,13 @@ from ..._shared.logs import LOG_OPTIONS, check_log_lines
 from ..cluster.kind import check_same_cluster, cluster_of, read_cluster
 from ..common.launch import resolve_security_groups
 from ..common.namespaces import namespace_name
-from ..common.references import TO_ASSOCIATIONS
-from ..common.strategy import checked_strategy
+from ..common.rules import TO_ASSOCIATIONS, checked_strategy
 from ..deployment.release_notes import described_revision, note_deployment, note_release
-from . import checks, reading, steps
+from . import checks, reading
 from .attachments import CONNECT, DEPLOYMENT
 from .checks import is_linked_role
 from .kind import CONFIGURATION, EARLY_SUCCESS_DEFAULTS, OVERTAKEN, PROVIDERS, SERVICE, TABLE, is_active
-from .plan import CODE_DEPLOYED, plan
+from .plan import CODE_DEPLOYED, CREATE, DELETE, DEPLOYS, UPDATE, hint_at_rebalancing, plan
 from .reading import (
     LOOKED_UP,
     ON_REVISION,
@@ -252,9 +250,9 @@ class Service(Kept):
         from . import effects
 
         current = state.current
-        if current and step.action == steps.UPDATE:
+        if current and step.action == UPDATE:
             return effects.of_update(self, step.params, current)
-        return effects.of_deletion(self, current) if current and step.action == steps.DELETE else ()
+        return effects.of_deletion(self, current) if current and step.action == DELETE else ()
 
     def predict(self, after: Live | None, plan: Plan, state: State) -> Live | None:
         from ..autoscaling.kind import AUTOSCALING, target_name
@@ -290,7 +288,7 @@ class Service(Kept):
 
     def follow(self, step: Step, reply: Json, state: State) -> Rollout | None:
         """The deployment is followed by `progress`, as it is for a task that wrote nothing."""
-        if step.action not in (steps.CREATE, steps.UPDATE) or not (service := reply.get("service")):
+        if step.action not in (CREATE, UPDATE) or not (service := reply.get("service")):
             return None
         if _deploys([step]):
             note_deployment(self.context.notes, service, reading.primary_of(service))
@@ -318,7 +316,7 @@ class Service(Kept):
             failure.details["service"] = pick(last, *_IN_A_FAILURE)
         service, rollout = state.current, state.watcher(Rollout)
         if isinstance(failure, AwsError):
-            steps.hint_at_rebalancing(failure)
+            hint_at_rebalancing(failure)
         elif state.settling and service and rollout and rollout.has_begun:
             # The service deployment would only repeat what the circuit breaker has said.
             if "circuit breaker" not in rollout.reason:
@@ -338,10 +336,10 @@ class Service(Kept):
             # Ansible reserves the name "tags".
             facts = without(service, "deployments", "events", "tags") | {"service": service}
             return Result(service=service, ansible_facts=facts)
-        created = next((step.params for step in state.steps if step.action == steps.CREATE), None)
+        created = next((step.params for step in state.steps if step.action == CREATE), None)
         if self.context.check_mode and created and not state.predicted:
             return Result(service=as_result(without(created, "cluster", "clientToken")))
-        found = state.current or dig(state.reply_to(steps.CREATE), "service")
+        found = state.current or dig(state.reply_to(CREATE), "service")
         if found and _deploys(state.steps) and not (self.context.check_mode or _has_deployment_reply(state)):
             # The reply was lost, so only the read after it tells which deployment is ours.
             rollout = state.watcher(Rollout)
@@ -372,4 +370,4 @@ def _status(service: Live | None) -> str | None:
 
 
 def _deploys(planned: Sequence[Step]) -> bool:
-    return any(step.action == steps.CREATE or steps.DEPLOYS in step.effects for step in planned)
+    return any(step.action == CREATE or DEPLOYS in step.effects for step in planned)

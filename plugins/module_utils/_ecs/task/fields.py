@@ -12,8 +12,7 @@ from ..._core.input.options import Option
 from ..._core.trees import Json, Options, Request, dig, pick, without
 from ..._shared.references import ROLE
 from ..common.launch import AWSVPC, LAUNCH_GROUPS, launch_fields
-from ..common.rules import TAGGING
-from ..common.strategy import STRATEGY, STRATEGY_RULE, checked_strategy, provider_name
+from ..common.rules import STRATEGY, STRATEGY_RULE, TAGGING, checked_strategy, provider_name
 
 RUN = "ecs:RunTask"
 START = "ecs:StartTask"

@@ -7,31 +7,85 @@ from dataclasses import replace
 
 from ..._core.aws.arns import name_of
 from ..._core.aws.reader import Reader
-from ..._core.compare.effects import Effect, Harm
-from ..._core.compare.plan import Desired, Plan, Step
+from ..._core.compare.plan import Desired, Disruption, Effect, Harm, Plan, Policy, Step
 from ..._core.compare.references import Address
 from ..._core.engine.create_only import create_only_paths
 from ..._core.engine.state import State
 from ..._core.engine.task import Context
-from ..._core.errors import Failure
+from ..._core.errors import Failure, KnownError
 from ..._core.input.limits import check_range
 from ..._core.input.options import Option
 from ..._core.kinds.draft import Draft
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, Options, Request, Result, dig, pick, without
 from ..._shared.revision_names import Target, common_target, family_of, is_active, parse_target
-from ..._shared.revision_plans import ACTIVE_ARNS, BASE, KEEPS_BASE, base_options
+from ..._shared.revision_plans import ACTIVE_ARNS, BASE, KEEPS_BASE, NAMES_REVISION, Revisions, base_options
 from ..._shared.revisions import REVISION_OPTIONS, Revisioned, is_deregistration
 from ..cluster.kind import cluster_of
 from ..deployment.release_notes import note_described, note_release
 from ..service.kind import SERVICE
 from ..task.from_service import FROM_SERVICE, service_launch
-from . import kind as lookup
 from . import usage
 from .checks import FARGATE_SIZES, check_definition
-from .kind import NO_MODE, PLATFORM_DEFAULTS, REGISTER, TABLE, comparable
-from .plan import REVISIONS, plan
+from .kind import (
+    NO_MODE,
+    PLATFORM_DEFAULTS,
+    REGISTER,
+    TABLE,
+    TAGS,
+    TASK_DEFINITION,
+    active_arns,
+    comparable,
+    from_reply,
+    read_task_definition,
+    retired_numbers,
+)
 from .verify import verify
+
+_FAMILY_BUSY = KnownError("ClientException", "Too many concurrent attempts", retry_for=60)
+
+
+def _register(request: Request, options: list[str]) -> Step:
+    params = without(request, "networkMode") if request["networkMode"] == NO_MODE else request
+    return Step(REGISTER, params, options, Policy(retry_on=[_FAMILY_BUSY], once=True, per_second=1))
+
+
+def _deregister(arn: str) -> Step:
+    return Step("ecs:DeregisterTaskDefinition", {"taskDefinition": arn}, ["state"], Policy(per_second=1))
+
+
+REVISIONS = Revisions(TABLE, TAGS, 64, comparable, _register, _deregister, ("network_mode", "runtime_platform"))
+
+
+def plan(desired: Desired, current: Live | None) -> Plan:
+    revision = _plan_revision(desired, current)
+    return revision + _plan_pruning(desired, current, revision.kind == "create") if current else revision
+
+
+def _plan_revision(desired: Desired, current: Live | None) -> Plan:
+    """The facts: the `newest` revision, which a named one that is missing follows, and the `superseded` number."""
+    facts = desired.facts
+    if facts.get(NAMES_REVISION) and current is None:
+        return REVISIONS.plan_revision(desired, facts["newest"], ["revision"])
+    if current and current["revision"] <= facts.get("superseded", 0):
+        return REVISIONS.plan_revision(desired, current, ["force_create"])
+    return REVISIONS.plan(desired, current)
+
+
+def _plan_pruning(desired: Desired, current: Live, registering: bool) -> Plan:
+    """Nothing is pruned without the fact `needed`: the revisions that services and schedules depend on."""
+    if "needed" not in desired.facts:
+        return Plan()
+    active = current[ACTIVE_ARNS]
+    own = [desired.facts.get(BASE), None if registering else current]
+    spared = {*desired.facts["needed"], *(name_of(revision[TABLE.arn]) for revision in own if revision)}
+    older = active[: max(0, len(active) + registering - desired.options["keep_revisions"])]
+    surplus = [arn for arn in older if name_of(arn) not in spared]
+    steps = [
+        replace(_deregister(arn), options=["keep_revisions"], effects=[Disruption("deregisters revisions", 1)])
+        for arn in surplus
+    ]
+    return Plan(steps, {"old_revisions": [*map(name_of, surplus)]}, {"old_revisions": []}) if steps else Plan()
 
 
 def _target_of(options: Options) -> Target:
@@ -57,7 +111,7 @@ def _will_do(revision: Live, desired: Desired) -> bool:
 
 class TaskDefinition(Revisioned):
     REVISIONS = REVISIONS
-    KIND = lookup.TASK_DEFINITION
+    KIND = TASK_DEFINITION
     NAME = "family"
     CREATE_ONLY_MEMBERS = ("containers.image", "containers.environment", "containers.secrets")
     OPTIONS = (
@@ -135,7 +189,7 @@ class TaskDefinition(Revisioned):
         check_definition(request)
 
     def describe(self, target: Target) -> Live | None:
-        return lookup.read_task_definition(self.aws, target.reference)
+        return read_task_definition(self.aws, target.reference)
 
     def find_revision(self) -> Live | None:
         if running := self._running_revision():
@@ -157,7 +211,7 @@ class TaskDefinition(Revisioned):
             source = self.options["as_run_by"]
             cluster = name_of(source.get("cluster") or cluster_of(source["name"]))
             reference = dig(SERVICE.read(self.aws, name_of(source["name"]), cluster), "taskDefinition")
-            return lookup.read_task_definition(self.aws, reference) if family_of(reference) == self.name else None
+            return read_task_definition(self.aws, reference) if family_of(reference) == self.name else None
 
         running = self.aws.remembered("as_run_by", read)
         return running if running and _will_do(running, Desired(self.options, self.request())) else None
@@ -179,7 +233,7 @@ class TaskDefinition(Revisioned):
         elif PLACEHOLDER not in (reference := self.options["from_task_definition"]):
             reference = parse_target(reference, "from_task_definition", 255).reference
         return reference and self.require_own(
-            f"task definition '{reference}'", lambda: lookup.read_task_definition(self.aws, reference)
+            f"task definition '{reference}'", lambda: read_task_definition(self.aws, reference)
         )
 
     def adapt_base(self, base: Request, request: Request) -> Request:
@@ -193,14 +247,14 @@ class TaskDefinition(Revisioned):
         return base
 
     def active_arns(self) -> Iterable[str]:
-        return lookup.active_arns(self.aws, self.name)
+        return active_arns(self.aws, self.name)
 
     def used_numbers(self) -> Iterable[int]:
-        return lookup.retired_numbers(self.aws, self.name)
+        return retired_numbers(self.aws, self.name)
 
     def registered(self, state: State) -> Live | None:
         reply = state.reply_to(REGISTER)
-        return lookup.from_reply(reply) if reply and dig(reply, "taskDefinition.taskDefinitionArn") else None
+        return from_reply(reply) if reply and dig(reply, "taskDefinition.taskDefinitionArn") else None
 
     def look_up(self, request: Request, current: Live | None) -> Desired:
         desired = super().look_up(request, current)
@@ -251,7 +305,7 @@ class TaskDefinition(Revisioned):
             return
         users, going = usage.users_by_revision(self.aws), [name_of(arn) for arn in current[ACTIVE_ARNS]]
         # Whatever names the bare family needs some revision to remain.
-        if self.name in users and set(lookup.active_arns(self.aws, self.name)) <= set(current[ACTIVE_ARNS]):
+        if self.name in users and set(active_arns(self.aws, self.name)) <= set(current[ACTIVE_ARNS]):
             going.append(self.name)
         if names := list(dict.fromkeys(user for revision in going for user in users.get(revision, []))):
             yield Harm(

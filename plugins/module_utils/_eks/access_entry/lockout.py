@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from ..._core.aws.arns import account_of, name_of
-from ..._core.compare.effects import Disruption, Effect, Harm
-from ..._core.compare.plan import Step
+from ..._core.aws.reader import Reader
+from ..._core.compare.plan import Disruption, Effect, Harm, Step
 from ..._core.engine.task import Task
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Live, dig
@@ -15,9 +16,36 @@ from ..cluster.kind import CLUSTER
 from ..common.node_owner import predates
 from ..common.role_users import managed_users, unmanaged_users
 from ..common.roles import read_role
-from .administrators import ADMIN_POLICY, administrators, grants_administration
-from .kind import ACCESS_ENTRY, DELETE, UPDATE, is_standard, scopes_of
-from .policies import ASSOCIATE, DISASSOCIATE, OPTION, REVOKES, SCOPES, partition_of
+from .kind import ACCESS_ENTRY, DELETE, SERVICE_LINKED, UPDATE, is_standard, predict_own_entry, scopes_of
+from .policies import ASSOCIATE, DISASSOCIATE, OPTION, REVOKES, SCOPES, Scopes, partition_of, policy_arn
+
+ADMIN_POLICY = "AmazonEKSClusterAdminPolicy"
+
+
+def _grants_administration(scopes: Scopes) -> bool:
+    """Rights given by Kubernetes's own RBAC cannot be seen."""
+    return any(name_of(arn) == ADMIN_POLICY and scope["type"] == "cluster" for arn, scope in scopes.items())
+
+
+def administrators(aws: Reader, cluster_name: str, partition: str) -> list[str]:
+    """ARNs of the principals that have the administrator's policy for the whole cluster, predictions included."""
+    holders = ACCESS_ENTRY.listed(aws, cluster_name, associatedPolicyArn=policy_arn(ADMIN_POLICY, partition))
+    entries = (
+        {"clusterName": cluster_name, "principalArn": one} | holders[one]
+        for one in sorted(holders)
+        if SERVICE_LINKED not in one
+    )
+    return [entry["principalArn"] for entry in entries if _grants_administration(scopes_of(aws, entry))]
+
+
+def predict_creator(aws: Reader, cluster_name: str) -> None:
+    """Record the entry that EKS gives the creator of a cluster, taking the caller for the creator."""
+    caller = dig(aws.call("sts:GetCallerIdentity", {}), "Arn") or ""
+    principal = re.sub(r":sts::(\d+):assumed-role/([^/]+)/.*", r":iam::\1:role/\2", caller)
+    if principal:
+        scopes = {policy_arn(ADMIN_POLICY, aws.identity().partition): {"type": "cluster"}}
+        predict_own_entry(aws, cluster_name, principal, {"type": "STANDARD", "kubernetesGroups": [], SCOPES: scopes})
+
 
 # The policy through which the nodes of Auto Mode get their rights.
 _NODE_POLICY = "AmazonEKSAutoNodePolicy"
@@ -73,7 +101,7 @@ def _of_capabilities(task: Task, step: Step, entry: Live) -> Iterator[Effect]:
 def _of_administrator(task: Task, entry: Live) -> Iterator[Effect]:
     cluster_name, principal = entry["clusterName"], entry["principalArn"]
     with task.guard("see whether another administrator remains"):
-        if not grants_administration(scopes_of(task.aws, entry)):
+        if not _grants_administration(scopes_of(task.aws, entry)):
             return
         others = set(administrators(task.aws, cluster_name, partition_of(principal))) - {principal}
     if not any(_can_sign_in(task, cluster_name, other) for other in sorted(others)):

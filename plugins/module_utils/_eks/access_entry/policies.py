@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from ..._core.aws.arns import Arn, is_arn, name_of
 from ..._core.aws.reader import Reader
-from ..._core.compare.effects import Disruption
-from ..._core.compare.plan import Plan, Step, retrying
+from ..._core.compare.plan import Disruption, Plan, Step, retrying
 from ..._core.errors import AwsError, Failure, KnownError
 from ..._core.input.options import Option
 from ..._core.names import suggestion

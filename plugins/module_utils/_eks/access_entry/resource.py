@@ -8,9 +8,8 @@ from dataclasses import replace
 
 from ..._core.aws.arns import check_identity, check_region, is_arn
 from ..._core.aws.reader import Reader
-from ..._core.compare.effects import Effect
 from ..._core.compare.fields import options_of, request_of
-from ..._core.compare.plan import Desired, Plan, Step, retrying
+from ..._core.compare.plan import Desired, Effect, Plan, Step, retrying
 from ..._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update
 from ..._core.compare.references import Address
 from ..._core.engine.state import State
@@ -23,7 +22,6 @@ from ..common.child import CHILD_OPTIONS, ClusterChild, cluster_in
 from ..common.child_kind import CLUSTER_NOT_READY
 from ..common.role_users import managed_statuses
 from ..common.roles import lacks_path, same_role
-from .administrators import ADMIN_POLICY
 from .kind import (
     ACCESS_ENTRY,
     DELETE,
@@ -35,7 +33,7 @@ from .kind import (
     scopes_of,
     takes_entries,
 )
-from .lockout import lockouts, of_creation
+from .lockout import ADMIN_POLICY, lockouts, of_creation
 from .policies import (
     OPTION,
     POLICIES,

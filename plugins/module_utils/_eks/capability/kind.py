@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from typing import NamedTuple
 
-from ..._core.compare.effects import Disruption, Effect, Harm
 from ..._core.compare.fields import Field, Table
+from ..._core.compare.plan import Disruption, Effect, Harm
 from ..._core.compare.references import Reference
 from ..._core.compare.rules import FILLED, UNORDERED, Rule
 from ..._core.iam.facts import ANY, Need, calls

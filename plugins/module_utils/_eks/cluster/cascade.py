@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ..._core.compare.effects import Disruption, Leftover
-from ..._core.compare.plan import Desired, Plan, Step
+from ..._core.compare.plan import Desired, Disruption, Leftover, Plan, Step
 from ..._core.engine.task import Task
 from ..._core.errors import Failure
 from ..._core.trees import Json, Live, Options, Request

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from ..._core.aws.reader import Reader
-from ..._core.compare.effects import Leftover
+from ..._core.compare.plan import Leftover
 from ..._core.compare.tags import from_pairs
 from ..._core.engine.task import Task
 from ..._core.trees import Json, batches, dig

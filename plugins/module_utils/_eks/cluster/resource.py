@@ -3,28 +3,80 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import deepcopy
 
 from ..._core.aws.model import reply_shape, shape_at, upgrade_hint
-from ..._core.compare.effects import Effect
-from ..._core.compare.plan import Desired, Plan, Step
+from ..._core.compare.plan import Desired, Effect, Plan, Step
+from ..._core.compare.rules import overlay
 from ..._core.engine.state import State
+from ..._core.engine.task import Task
 from ..._core.engine.waiting import wait_options
 from ..._core.errors import Failure
 from ..._core.input.options import Option
 from ..._core.kinds.draft import Draft
-from ..._core.trees import Json, Live, Options, Request, Result, dig, given
+from ..._core.preview.predictions import PLACEHOLDER
+from ..._core.trees import Json, Live, Options, Request, Result, dig, given, put, without
 from ..._shared.cloudcontrol import CloudResource, cloud_options
-from ..access_entry.administrators import predict_creator
+from ..access_entry.lockout import predict_creator
 from ..common.updates import UpdateWatch, update_progress
 from ..common.versions import version_of
 from ..upgrade.problems import IGNORE_OPTION
-from . import cascade, harms, leftovers, lookups, readiness, results
-from .disruptions import turns_auto_mode_off
+from . import cascade, effects, leftovers, lookups, readiness, results
+from .effects import turns_auto_mode_off
 from .history import History
-from .kind import CHILDREN, CLUSTER, COMING, DELETE, FLAT_OPTIONS, HISTORY, TABLE, VERSION_TABLE, read_cluster
+from .kind import CHILDREN, CLUSTER, COMING, DELETE, FLAT_OPTIONS, HISTORY, SETTLED, TABLE, VERSION_TABLE, read_cluster
+from .lookups import default_version
 from .plan import plan, versions_in
-from .prediction import gives_creator_an_entry, predicted_cluster
 from .request import cluster_request, with_twins
+
+
+def _predicted_cluster(task: Task, after: Live, plan: Plan) -> Live:
+    # The update in progress would end first.
+    cluster = Live(deepcopy(without(TABLE.view(after), COMING, HISTORY)))
+    for path, value in plan.sets.items():
+        put(cluster, path, deepcopy(value))
+    if plan.kind == "create":
+        cluster = Live(overlay(without(cluster, "bootstrapSelfManagedAddons"), _new_cluster(task, cluster)))
+        cluster["accessConfig"].pop("bootstrapClusterCreatorAdminPermissions", None)
+    elif "version" in plan.sets:
+        cluster["platformVersion"] = PLACEHOLDER
+    vpc = cluster.get("resourcesVpcConfig", {})
+    if vpc.get("endpointPublicAccess") and vpc.get("publicAccessCidrs") == []:
+        is_ipv6 = dig(cluster, "kubernetesNetworkConfig.ipFamily") == "ipv6"
+        vpc["publicAccessCidrs"] = ["0.0.0.0/0", "::/0"] if is_ipv6 else ["0.0.0.0/0"]
+    if dig(cluster, "computeConfig.enabled") is False:
+        cluster["computeConfig"] = {"enabled": False, "nodePools": []}
+    return cluster | {"status": SETTLED["status"]}
+
+
+def _gives_creator_an_entry(request: Json) -> bool:
+    access = request.get("accessConfig", {})
+    takes_entries = access.get("authenticationMode", "CONFIG_MAP") != "CONFIG_MAP"
+    return takes_entries and access.get("bootstrapClusterCreatorAdminPermissions", True)
+
+
+def _new_cluster(task: Task, request: Json) -> Json:
+    """What AWS adds to a create request."""
+    added = SETTLED | {
+        "version": request.get("version") or default_version(task) or PLACEHOLDER,
+        "resourcesVpcConfig": {
+            "endpointPublicAccess": True,
+            "endpointPrivateAccess": False,
+            "publicAccessCidrs": [],
+            "securityGroupIds": [],
+        },
+        "tags": {},
+    }
+    for field in TABLE.fields:
+        if field.rule.default is not None and TABLE.shape(field):
+            put(added, field.path, field.rule.default)
+    for path in (
+        *("createdAt", "platformVersion", "endpoint", "certificateAuthority.data", "identity.oidc.issuer"),
+        *("resourcesVpcConfig.vpcId", "resourcesVpcConfig.clusterSecurityGroupId"),
+    ):
+        put(added, path, PLACEHOLDER)
+    return added
+
 
 # In the findings: the deletion or version for which no child is in the way, and whether readiness has been checked.
 _CLEAR_FOR, _IS_READY = "clear for", "is ready"
@@ -138,18 +190,18 @@ class Cluster(CloudResource):
             return
         cluster = TABLE.view(current)
         if step.action == DELETE:
-            yield from harms.of_deletion(self, cluster)
+            yield from effects.of_deletion(self, cluster)
             yield from leftovers.of_deletion(self, cluster)
         elif dig(step.params, "accessConfig.authenticationMode") == "API":
-            yield from harms.of_leaving_aws_auth(self, cluster)
+            yield from effects.of_leaving_aws_auth(self, cluster)
         elif turns_auto_mode_off(step.params, cluster):
             yield from leftovers.volumes(self, cluster)
         elif "computeConfig" in step.params:
-            yield from harms.of_dropping_pools(self, cluster, step.params["computeConfig"].get("nodePools", []))
+            yield from effects.of_dropping_pools(self, cluster, step.params["computeConfig"].get("nodePools", []))
 
     def predict(self, after: Live | None, plan: Plan, state: State) -> Live | None:
-        predicted = super().predict(after and predicted_cluster(self, after, plan), plan, state)
-        if plan.kind == "create" and gives_creator_an_entry(plan.sets):
+        predicted = super().predict(after and _predicted_cluster(self, after, plan), plan, state)
+        if plan.kind == "create" and _gives_creator_an_entry(plan.sets):
             predict_creator(self.aws, self.name)
         return predicted
 

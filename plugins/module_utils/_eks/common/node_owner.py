@@ -7,8 +7,7 @@ from datetime import timedelta
 from typing import ClassVar
 
 from ..._core.aws.arns import is_arn
-from ..._core.compare.effects import Effect, Harm, Leftover
-from ..._core.compare.plan import Step
+from ..._core.compare.plan import Effect, Harm, Leftover, Step
 from ..._core.compare.references import Address
 from ..._core.engine.state import State
 from ..._core.preview.predictions import PLACEHOLDER

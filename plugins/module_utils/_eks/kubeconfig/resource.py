@@ -9,9 +9,8 @@ from functools import partial, reduce
 from pathlib import Path
 
 from ..._core.aws.arns import is_arn, name_of
-from ..._core.compare.effects import Disruption, Harm
 from ..._core.compare.fields import Field, Table
-from ..._core.compare.plan import Desired, Plan, Step
+from ..._core.compare.plan import Desired, Disruption, Harm, Plan, Step
 from ..._core.compare.rules import Rule
 from ..._core.engine.arn_lookup import with_arns
 from ..._core.engine.create_only import create_only_paths

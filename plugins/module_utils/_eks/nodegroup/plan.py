@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..._core.compare.effects import Disruption, Harm
 from ..._core.compare.fields import Change, by_update, options_of
-from ..._core.compare.plan import Desired, Plan, Step, retrying
+from ..._core.compare.plan import Desired, Disruption, Harm, Plan, Step, retrying
 from ..._core.compare.planning import plan_creation, plan_deletion, plan_update, refuse, refuse_create_only
 from ..._core.errors import Failure, KnownError
 from ..._core.trees import Json, Live, Options, dig, pick

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from ..._core.compare.effects import Disruption, Harm
-from ..._core.compare.plan import Desired, Plan, Policy, Step
+from ..._core.compare.plan import Desired, Disruption, Harm, Plan, Policy, Step
 from ..._core.compare.tags import is_reserved, tags_of
 from ..._core.engine.task import Task
 from ..._core.errors import Failure

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._core.aws.arns import check_identity
-from ..._core.compare.effects import Disruption, Effect
-from ..._core.compare.plan import Desired, Plan, Step
+from ..._core.compare.plan import Desired, Disruption, Effect, Plan, Step
 from ..._core.compare.references import Address
 from ..._core.engine.create_only import create_only_paths
 from ..._core.engine.state import State

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._core.aws.arns import account_of, is_arn
-from ..._core.compare.effects import Disruption
 from ..._core.compare.fields import options_of, request_of
-from ..._core.compare.plan import Desired, Plan, Step, retrying
+from ..._core.compare.plan import Desired, Disruption, Plan, Step, retrying
 from ..._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update
 from ..._core.compare.references import Address
 from ..._core.compare.rules import overlay

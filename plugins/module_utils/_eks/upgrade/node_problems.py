@@ -16,10 +16,53 @@ from ..fargate_profile.kind import FARGATE_PROFILE
 from ..nodegroup.group_tags import group_name
 from ..nodegroup.kind import NODEGROUP
 from ..nodegroup.rollout import barring_issue
-from . import batch_nodes
 from .insights import KUBELETS, is_about, status_of
 from .problems import Checker, Problem
 from .survey import SKIP, is_behind, is_staying
+
+_BATCH_REMEDY = "its image_kubernetes_version"
+
+
+def _of_batch_skew(task: Task, cluster: Json, target: str) -> Iterator[Problem]:
+    """EKS judges only the kubelets that run, so an idle environment is no problem."""
+    for title, version, has_nodes in _batch_environments(task, cluster):
+        if has_nodes and version and minor_of(target) - minor_of(version) > MAX_SKEW:
+            limit = f"so the cluster cannot pass 1.{minor_of(version) + MAX_SKEW}"
+            yield Problem("node_skew", f"{title} has nodes of {version}, {limit}. Raise {_BATCH_REMEDY}.")
+
+
+def _batch_not_moved(task: Task, cluster: Json, target: str) -> Iterator[tuple[str, str]]:
+    for title, version, _has_nodes in _batch_environments(task, cluster):
+        if not version:
+            yield title, "Batch launches its nodes, and their version is not known"
+        elif (behind := minor_of(target) - minor_of(version)) > 0:
+            unsupported = f", which {target} does not support," if behind > MAX_SKEW else ""
+            yield title, f"Batch launches nodes of {version}{unsupported} until you raise {_BATCH_REMEDY}"
+
+
+def _batch_environments(task: Task, cluster: Json) -> Iterator[tuple[str, str | None, bool]]:
+    """Each has a Kubernetes version of its own. Gives its title, its oldest version, and whether it has nodes."""
+    with task.advisory("look for Batch compute environments"):
+        found = task.aws.items("batch:DescribeComputeEnvironments", {}, "computeEnvironments")
+        live = {one.get("computeEnvironmentName", ""): Live(one) for one in found if one.get("status") != "DELETED"}
+        for name, one in sorted(task.aws.predictions.merge("batch:compute-environment", live).items()):
+            if dig(one, "eksConfiguration.eksClusterArn") == cluster["arn"] and one.get("status") != "DELETING":
+                resources = one.get("computeResources", {})
+                yield (
+                    f"Batch compute environment '{name}'",
+                    _batch_version(resources),
+                    bool(resources.get("desiredvCpus")),
+                )
+
+
+def _batch_version(resources: Json) -> str | None:
+    """None where the user may have chosen the image, and with it the kubelet."""
+    if resources.get("imageId") or resources.get("launchTemplate"):
+        return None
+    images = [one for one in resources.get("ec2Configuration", []) if not one.get("imageIdOverride")]
+    versions = (version_of({"version": one.get("imageKubernetesVersion")}) for one in images)
+    return min(filter(None, versions), key=minor_of, default=None)
+
 
 # EKS installs these with a new cluster, and keeps them up to date only as add-ons.
 _BUILT_IN = ("vpc-cni", "kube-proxy", "coredns")
@@ -94,7 +137,7 @@ def of_other_kubelets(checker: Checker, survey: Live, target: str, lag: int) -> 
     start = minor_of(cluster["version"])
     jump = minor_of(target) - start
     if jump:
-        yield from batch_nodes.of_skew(checker.task, cluster, target)
+        yield from _of_batch_skew(checker.task, cluster, target)
     if jump < 2:
         return
     kubelets = [status_of(one) for one in survey["insights"] if is_about(one, KUBELETS)]
@@ -131,7 +174,7 @@ def find_unmanaged(task: Task, survey: Live, target: str) -> list[Json]:
     with task.advisory("look for Fargate profiles"):
         for profile in FARGATE_PROFILE.all(task.aws, cluster["name"]):
             found.append((f"pods of {FARGATE_PROFILE.title(profile)}", "they keep their version until they restart"))
-    found += batch_nodes.not_moved(task, cluster, target)
+    found += _batch_not_moved(task, cluster, target)
     managed = {addon["addonName"] for addon in survey["addons"]}
     if not dig(cluster, "computeConfig.enabled"):
         found += [

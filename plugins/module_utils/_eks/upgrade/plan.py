@@ -13,8 +13,8 @@ from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, Options, Request, given, pick
 from ..addon.catalogue import Offer, order_of, stops_between
 from ..addon.kind import ADDON, PURGE_ROLE
-from ..addon.plan import OFFER
-from ..addon.plan import plan as plan_addon
+from ..addon.resource import OFFER
+from ..addon.resource import plan as plan_addon
 from ..cluster.kind import CLUSTER, SETTLED
 from ..cluster.plan import plan as plan_cluster
 from ..common.versions import minor_of, version_of
