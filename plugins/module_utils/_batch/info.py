@@ -6,7 +6,6 @@ from .._core.engine.task import Task
 from .._core.input.options import Option
 from .._core.kinds.kind import Kind
 from .._core.trees import Result
-from .common.kinds import named
 from .environment.kind import ENVIRONMENT
 from .job_queue.kind import QUEUE
 
@@ -14,7 +13,7 @@ from .job_queue.kind import QUEUE
 def _report(task: Task, kind: Kind, option: str) -> Result:
     if option in task.context.blank:
         task.warn(f"{option} is empty, so all are returned. Is a variable unset?")
-    found = named(kind, task.aws, task.options[option], option) if option in task.options else kind.all(task.aws)
+    found = kind.named(task.aws, task.options[option], option) if option in task.options else kind.all(task.aws)
     return Result({option: [kind.table.in_snake_case(resource) for resource in found]})
 
 

@@ -23,7 +23,7 @@ from .._core.trees import Json, Live, Result, batches, dig, given
 from .._shared.logs import CLOCK_SKEW_MS
 from .cluster.kind import require_cluster
 from .common.container_logs import log_stream
-from .task.from_service import require_service
+from .service.kind import require_service
 from .task.reading import describe_tasks, list_tasks
 from .task.subject import (
     SUBJECT_OPTIONS,

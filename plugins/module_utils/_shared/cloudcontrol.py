@@ -12,7 +12,7 @@ from .._core.aws.arns import name_of
 from .._core.compare.plan import Desired, Disruption, Policy, Step
 from .._core.engine.resource import Kept
 from .._core.engine.state import State
-from .._core.errors import KnownError
+from .._core.errors import Failure, KnownError
 from .._core.iam.facts import calls, declare
 from .._core.input.options import Option, OptionType
 from .._core.trees import Json, Live, Request, Result
@@ -44,6 +44,10 @@ class CloudResource(Kept):
     @property
     def identifier(self) -> str:
         return name_of(self.name)
+
+    def validate(self) -> None:
+        if not self.name and self.options["state"] != "list":
+            raise Failure(f"{self.KIND.named_by[-1]} is required, except with state: list.")
 
     def query(self) -> Result | None:
         state = self.options["state"]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from .._core.engine.task import Task
 from .._core.errors import Failure, KnownError
+from .._core.trees import Json, dig, put
 
 if TYPE_CHECKING:
     from types_boto3_ec2.type_defs import SubnetTypeDef
@@ -52,3 +53,9 @@ def _group_id(task: Task, name: str, vpc_id: str) -> str | None:
         return next((group["GroupId"] for group in groups), None)
 
     return task.require(f"security group '{name}' in {vpc_id}", find)
+
+
+def resolve_security_groups(task: Task, request: Json, live: Json | None, groups: str, subnets: str) -> None:
+    """Replace the names at the path `groups` with ids. The subnets are the request's, or the live ones."""
+    if names := dig(request, groups):
+        put(request, groups, security_group_ids(task, names, dig(request, subnets) or dig(live, subnets) or []))

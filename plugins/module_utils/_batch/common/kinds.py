@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from ..._core.aws.arns import check_region, name_of, same_resource
+from ..._core.aws.arns import name_of
 from ..._core.aws.reader import Reader
 from ..._core.compare.fields import Field, Table
 from ..._core.compare.rules import Rule
 from ..._core.errors import KnownError
 from ..._core.input.options import Option
-from ..._core.kinds.kind import Kind, Lifecycle
+from ..._core.kinds.kind import Lifecycle
 from ..._core.trees import Live
 
 DESCRIBE_LIMIT = 100
@@ -39,16 +39,3 @@ def described(aws: Reader, table: Table, names: list[str] | None = None) -> Iter
     """The environments or queues of these names, or all. A deleted one may be listed beside a new namesake."""
     action, key = table.described_by
     return (item for item in aws.items(action, {key: names} if names else {}, key) if item.get("status") != "DELETED")
-
-
-def named(kind: Kind, aws: Reader, references: Sequence[str], option: str = "") -> list[Live]:
-    """Those that exist of the names and ARNs, sorted by name. An ARN of another account does not mean a namesake."""
-    for reference in references:
-        check_region(reference, aws.region, option)
-    found = kind.find_many(aws, [name_of(reference) for reference in references])
-    meant = {
-        name
-        for reference in references
-        if (name := name_of(reference)) in found and same_resource(reference, found[name].get(kind.table.arn, name))
-    }
-    return [found[name] for name in sorted(meant)]

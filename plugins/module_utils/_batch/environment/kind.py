@@ -16,7 +16,7 @@ from ..._core.iam.facts import Need, calls, linked_role, passes, passes_profile,
 from ..._core.input.options import Option, OptionType
 from ..._core.kinds.kind import Kind
 from ..._core.trees import Json, dig
-from ..._shared.references import INSTANCE_PROFILE, ROLE, ROLE_OR_NAME, in_own_account
+from ..._shared.references import INSTANCE_PROFILE, RESOURCE_GROUP, ROLE, ROLE_OR_NAME, in_own_account
 from ..common.kinds import DESCRIBE_LIMIT, JOBS_AT_RISK, LIFECYCLE, described, name_field
 from .launch_templates import NO_TEMPLATE, TEMPLATE, TEMPLATE_RULE
 
@@ -34,7 +34,7 @@ INFRASTRUCTURE = "infrastructure"
 
 _ROLE = replace(NAME_OR_ARN, refers=ROLE_OR_NAME)
 _CLUSTER = Reference("eks:cluster", "EKS cluster", arn_of=in_own_account("eks", "cluster/"))
-_GROUP = Reference("resource-groups:group", "resource group", arn_of=in_own_account("resource-groups", "group/"))
+_GROUP = Rule(refers=RESOURCE_GROUP)
 _VCPUS = Option(int, refuses_empty=True)
 _RELEASED = Option(str, refuses_empty=True)
 _COUNT = Rule(limit=(0, None), default=0)
@@ -151,7 +151,7 @@ TABLE = Table(
     _provider_template(
         "capacity_reservations",
         {"reservation_group_arn": str, "reservation_preference": _KEYWORD},
-        rule=Rule(whole=True, members={"reservationPreference": FILLED, "reservationGroupArn": Rule(refers=_GROUP)}),
+        rule=Rule(whole=True, members={"reservationPreference": FILLED, "reservationGroupArn": _GROUP}),
     ),
     _provider_template("instance_metadata_tags_propagation", bool),
     _provider_template("local_storage_configuration.use_local_storage", bool),

@@ -18,7 +18,7 @@ from ..._core.input.options import STATE, Option
 from ..._core.kinds.draft import Draft
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, Options, Request, Result, dig, pick, put, without
-from ..._shared.network import security_group_ids
+from ..._shared.network import resolve_security_groups
 from ..common.resource import BatchResource
 from ..common.workload import Count, PlacedJobs
 from ..job_queue.kind import QUEUE, environments_of
@@ -190,9 +190,7 @@ class ComputeEnvironment(BatchResource):
 
     def look_up(self, request: Request, current: Live | None) -> Desired:
         for subnets, groups in (("subnets", "security_group_ids"), PROVIDER_NETWORK):
-            if names := dig(request, FIELDS[groups].path):
-                where = dig(request, FIELDS[subnets].path) or dig(current, FIELDS[subnets].path) or []
-                put(request, FIELDS[groups].path, security_group_ids(self, names, where))
+            resolve_security_groups(self, request, current, FIELDS[groups].path, FIELDS[subnets].path)
         path = FIELDS["launch_template"].path
         adopt_live_references(self, dig(request, path) or {}, dig(current, path) or {})
         desired = super().look_up(request, current)

@@ -9,14 +9,13 @@ from ..._core.errors import Failure
 from ..._core.names import camel
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, dig
-from ..common.kinds import named
 from ..job_queue.kind import QUEUE
 from .fields import OVERRIDES
 from .reading import describe_jobs
 
 
 def find_queue(task: Task, reference: str) -> Live | None:
-    return next(iter(named(QUEUE, task.aws, [reference], "job_queue")), None)
+    return next(iter(QUEUE.named(task.aws, [reference], "job_queue")), None)
 
 
 def find_job(task: Task, job_id: str) -> Live | None:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from ..._core.aws.arns import name_of
 from ..._core.engine.task import Task
 from ..._core.trees import Json, dig
-from ..common.kinds import named
 from ..environment.kind import EC2, ENVIRONMENT, on_other_platform, type_of
 from ..job_queue.kind import environments_of
 from .reading import containers_of, nodes_of
@@ -38,7 +37,8 @@ class Size(NamedTuple):
 def obstacles(task: Task, job: Json, queue: Json) -> str | None:
     """One reason for each environment, or None if any of them may take the job."""
     references = environments_of(queue)
-    found = {ENVIRONMENT.name_of(item): item for item in named(ENVIRONMENT, task.aws, references)}
+    environments = ENVIRONMENT.named(task.aws, references, "compute_environment_order")
+    found = {ENVIRONMENT.name_of(item): item for item in environments}
     reasons = []
     for name in map(name_of, references):
         environment = found.get(name)

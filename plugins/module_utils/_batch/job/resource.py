@@ -21,7 +21,7 @@ from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, Options, Request, Result, dig, pick, without
 from ..._shared.logs import LOG_OPTIONS, check_log_lines
 from ..._shared.variables import with_variables
-from ..job_definition.kind import find_job_definition
+from ..job_definition.kind import CONSUMED, consumables, find_job_definition
 from ..job_queue.kind import QUEUE, QUEUE_ARN
 from .checks import check_definition, check_dependencies, check_queue, existing_job, find_job, find_queue
 from .endings import failure_of, outline, standing
@@ -39,15 +39,14 @@ _TAGGED = [QUEUE_ARN, "batch:job-definition/{jobDefinition}", _JOBS]
 _CONSUMED = (
     "consumableResourcePropertiesOverride",
     "nodeOverrides.nodePropertyOverrides.consumableResourcePropertiesOverride",
-    "seen.consumableResourceProperties",
-    "seen.nodeProperties.nodeRangeProperties.consumableResourceProperties",
+    *(f"seen.{path}" for path in CONSUMED),
 )
 _WHY_IT_FAILED = "batch:DescribeJobs ListJobs DescribeJobQueues DescribeComputeEnvironments logs:GetLogEvents"
 declare(
     calls(
         SUBMIT,
         *_TAGGED,
-        *(f"batch:consumable-resource/{{{path}.consumableResourceList.consumableResource}}" for path in _CONSUMED),
+        *consumables(*_CONSUMED),
         also=[
             tags_at_creation("batch", *_TAGGED),
             Need("logs:GetLogEvents", ["logs:log-group:/aws/batch/job:*"]),

@@ -16,7 +16,7 @@ from ..._core.input.options import STATE
 from ..._core.kinds.draft import Draft
 from ..._core.names import camel
 from ..._core.trees import Json, Live, Request, Result, given
-from ..common.kinds import BEING_MODIFIED, NAME_TAKEN, named
+from ..common.kinds import BEING_MODIFIED, NAME_TAKEN
 from ..common.resource import BatchResource, removal_steps
 from ..common.workload import QueuedJobs
 from ..environment.kind import ENVIRONMENT, FARGATE, MANAGED_INSTANCES, type_of
@@ -154,7 +154,7 @@ class JobQueue(BatchResource):
         return found
 
     def _describe(self, *references: str) -> list[Live] | None:
-        return named(ENVIRONMENT, self.aws, references, "compute_environment_order") or None
+        return ENVIRONMENT.named(self.aws, references, "compute_environment_order") or None
 
 
 def _standing(environment: Live) -> str:

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from ..aws.arns import name_of
+from ..aws.arns import check_region, name_of
 from ..aws.model import has_operation
 from ..aws.reader import OVERLAPPING_READS, Reader
 from ..compare.fields import Table
@@ -131,6 +131,17 @@ class Kind:
         predicted = aws.predictions.of(self.id, scope, names)
         rest = [name for name in dict.fromkeys(names) if name not in predicted] if in_aws else []
         return overlaid(self._live(aws, rest, parent), predicted)
+
+    def named(self, aws: Reader, references: Sequence[str], option: str) -> list[Live]:
+        """Those that exist of the names and ARNs, in order of name. An ARN of another account means no namesake."""
+        for reference in references:
+            check_region(reference, aws.region, option)
+        found = self.find_many(aws, list(map(name_of, references)))
+        return [
+            live
+            for name, live in sorted(found.items())
+            if self.lifecycle.unless_gone(live) and {name, live.get(self.table.arn)} & set(references)
+        ]
 
     def all(self, aws: Reader, parent: str = "", containing: str = "") -> list[Live]:
         """Those that exist, in order of name. With `containing`, those whose names lack that text may be missing."""

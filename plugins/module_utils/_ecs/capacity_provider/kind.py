@@ -17,7 +17,7 @@ from ..._core.input.options import Option, OptionType
 from ..._core.kinds.kind import Kind, Lifecycle
 from ..._core.trees import Json, Live
 from ..._shared.references import INSTANCE_PROFILE, RESOURCE_GROUP, ROLE
-from ..common.rules import TAGGING, TO_CLUSTER
+from ..common.rules import BUILT_IN, TAGGING, TO_CLUSTER
 
 UPDATE = "ecs:UpdateCapacityProvider"
 GROUP = "autoScalingGroupProvider"
@@ -120,7 +120,6 @@ TABLE = Table(
     tags=TAGGING,
 )
 
-BUILT_IN = ("FARGATE", "FARGATE_SPOT")
 _PROVIDER = "ecs:capacity-provider/{name|capacityProvider|capacityProviders=*}"
 
 

@@ -20,7 +20,7 @@ from ..._core.errors import Failure, KnownError, NothingWritten
 from ..._core.input.options import STATE
 from ..._core.kinds.draft import Draft
 from ..._core.trees import Json, Live, Options, Request, Result, dig, pick, put, without
-from ..._shared.network import security_group_ids
+from ..._shared.network import resolve_security_groups
 from ..cluster.attached_providers import attachments_progress, service_on, tasks_on
 from ..cluster.kind import (
     CLUSTER,
@@ -31,9 +31,9 @@ from ..cluster.kind import (
     read_cluster,
     require_cluster,
 )
-from ..common.dependents import providers_of, stranded_schedules
-from ..common.rules import NEW_LINKED_ROLE, NO_LINKED_ROLE, provider_name
-from .kind import BUILT_IN, GROUP, KINDS, MANAGED, NETWORK, PROVIDER, SCALING_DEFAULTS, TABLE, UPDATE
+from ..common.dependents import stranded_schedules
+from ..common.rules import BUILT_IN, NEW_LINKED_ROLE, NO_LINKED_ROLE, provider_name, providers_of
+from .kind import GROUP, KINDS, MANAGED, NETWORK, PROVIDER, SCALING_DEFAULTS, TABLE, UPDATE
 
 DELETE = "ecs:DeleteCapacityProvider"
 _NEW_INFRASTRUCTURE_ROLE = KnownError("ClientException", "ServiceAccessDeniedException", retry_for=120)
@@ -162,9 +162,7 @@ class CapacityProvider(Kept):
         return request
 
     def look_up(self, request: Request, current: Live | None) -> Desired:
-        if groups := dig(request, f"{NETWORK}.securityGroups"):
-            subnets = dig(request, f"{NETWORK}.subnets") or dig(current, f"{NETWORK}.subnets") or []
-            put(request, f"{NETWORK}.securityGroups", security_group_ids(self, groups, subnets))
+        resolve_security_groups(self, request, current, f"{NETWORK}.securityGroups", f"{NETWORK}.subnets")
         return Desired(self.options, request)
 
     def check(self, plan: Plan, state: State) -> None:

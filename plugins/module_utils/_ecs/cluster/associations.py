@@ -29,7 +29,6 @@ from .kind import (
     PROVIDERS_RULE,
     PUT,
     amend_cluster,
-    named_clusters,
     read_cluster,
     require_cluster,
 )
@@ -84,7 +83,7 @@ ASSOCIATIONS = Kind(
     table=TABLE,
     named_by=["cluster"],
     name="clusterName",
-    describe=lambda aws, names, _parent: _with_providers(named_clusters(aws, names)),
+    describe=lambda aws, names, _parent: _with_providers(CLUSTER.named(aws, names, "cluster")),
     listing=lambda aws, _parent: _with_providers(CLUSTER.all(aws)),
     mark=lambda _cluster: None,
 )
@@ -119,8 +118,7 @@ class Associations(CloudResource):
         return TABLE.references(live | {"cluster": live["clusterName"]}, parent)
 
     def validate(self) -> None:
-        if not self.name and self.options["state"] != "list":
-            raise Failure("cluster is required, except with state: list.")
+        super().validate()
         if self.options["state"] == "absent":
             self.refuse_blank("capacity_providers", "every provider would be detached")
             if self.options.get(_STRATEGY) and "capacity_providers" not in self.options:
@@ -136,7 +134,7 @@ class Associations(CloudResource):
 
     def read_all(self) -> Iterable[Live]:
         return (
-            _with_providers(named_clusters(self.aws, [self.options["cluster"]]))
+            _with_providers(CLUSTER.named(self.aws, [self.options["cluster"]], "cluster"))
             if self.name
             else ASSOCIATIONS.all(self.aws)
         )

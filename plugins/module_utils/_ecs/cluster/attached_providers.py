@@ -14,9 +14,9 @@ from ..._core.engine.state import State
 from ..._core.engine.task import Task
 from ..._core.errors import AwsError, Failure, KnownError
 from ..._core.trees import Json, Live, Request, dig, pick
-from ..capacity_provider.kind import BUILT_IN, PROVIDER, managed_providers
-from ..common.dependents import providers_of, stranded_schedules
-from ..common.rules import NEW_LINKED_ROLE, STRATEGY_RULE, checked_strategy, provider_name
+from ..capacity_provider.kind import PROVIDER, managed_providers
+from ..common.dependents import stranded_schedules
+from ..common.rules import BUILT_IN, NEW_LINKED_ROLE, STRATEGY_RULE, checked_strategy, provider_name, providers_of
 from ..service.kind import SERVICE
 from ..task.reading import list_tasks
 from .kind import CLUSTER_BUSY, DEFAULT_STRATEGY, PROVIDERS, PROVIDERS_RULE, PUT

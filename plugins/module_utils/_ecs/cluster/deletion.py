@@ -11,9 +11,10 @@ from ..._core.compare.plan import Effect, Harm, Leftover, Step, retrying
 from ..._core.engine.task import Task
 from ..._core.errors import AwsError, Failure, KnownError
 from ..._core.trees import Json, Live, dig
-from ..capacity_provider.kind import BUILT_IN, managed_providers
+from ..capacity_provider.kind import managed_providers
 from ..common.container_instances import all_instances
 from ..common.dependents import schedules_in
+from ..common.rules import BUILT_IN
 from ..service.kind import SERVICE
 from ..task.reading import list_tasks
 from .kind import CLUSTER_BUSY, PROVIDERS

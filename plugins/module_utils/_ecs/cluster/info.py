@@ -6,7 +6,7 @@ from ..._core.compare.tags import tags_of
 from ..._core.engine.task import Task
 from ..._core.input.options import Option
 from ..._core.trees import Result
-from .kind import CLUSTER, named_clusters
+from .kind import CLUSTER
 
 
 class ClusterInfo(Task):
@@ -21,5 +21,5 @@ class ClusterInfo(Task):
         names = self.options.get("name")
         if "name" in self.context.blank:
             self.warn("name is null, so every cluster is returned. Is a variable unset?")
-        found = CLUSTER.all(self.aws) if names is None else named_clusters(self.aws, names)
+        found = CLUSTER.all(self.aws) if names is None else CLUSTER.named(self.aws, names, "cluster")
         return Result(clusters=[CLUSTER.table.in_snake_case(cluster) | {"tags": tags_of(cluster)} for cluster in found])

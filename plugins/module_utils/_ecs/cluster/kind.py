@@ -16,7 +16,7 @@ from ..._core.iam.facts import Need, calls, linked_role, tags_at_creation
 from ..._core.input.options import Option
 from ..._core.kinds.kind import Kind, Lifecycle
 from ..._core.trees import Json, Live, without
-from ..common.rules import NAME_RULE, STRATEGY, STRATEGY_RULE, TAGGING, TO_CAPACITY_PROVIDER
+from ..common.rules import NAME_RULE, STRATEGY, STRATEGY_RULE, TAGGING, TO_CAPACITY_PROVIDER, describe
 
 UPDATE = "ecs:UpdateCluster"
 PUT = "ecs:PutClusterCapacityProviders"
@@ -135,9 +135,7 @@ _STORAGE_KEY = Need(
 
 
 def _describe(aws: Reader, names: list[str], _parent: str) -> list[Live]:
-    reply = aws.call("ecs:DescribeClusters", {"clusters": names, "include": list(DETAILS)})
-    check_failures(reply)
-    return reply.get("clusters", [])
+    return describe(aws, "ecs:DescribeClusters", {"clusters": names, "include": list(DETAILS)}, "clusters")
 
 
 CLUSTER = Kind(
@@ -192,18 +190,6 @@ def read_cluster(aws: Reader, reference: str) -> Live | None:
     return cluster
 
 
-def named_clusters(aws: Reader, references: list[str]) -> list[Live]:
-    """Likewise for many, in order of name."""
-    for reference in references:
-        check_region(reference, aws.region, "cluster")
-    found = CLUSTER.find_many(aws, list(map(name_of, references)))
-    return [
-        cluster
-        for name, cluster in sorted(found.items())
-        if CLUSTER.lifecycle.unless_gone(cluster) and {name, cluster.get("clusterArn")} & set(references)
-    ]
-
-
 def require_cluster(task: Task, reference: str) -> Live | None:
     """The cluster. It may be missing only in check mode."""
     return task.require(f"cluster '{reference}'", lambda: read_cluster(task.aws, reference))
@@ -213,11 +199,3 @@ def amend_cluster(aws: Reader, reference: str, members: Callable[[Live], Json]) 
     """Predict new values for some members of a cluster, if there is one."""
     cluster = read_cluster(aws, reference)
     return cluster and CLUSTER.record(aws, name_of(reference), "", cluster | members(cluster))
-
-
-def check_failures(reply: Json) -> None:
-    """ECS reports what it could not describe in a successful reply. Only MISSING means that it is not there."""
-    for failure in reply.get("failures", []):
-        if failure.get("reason") != "MISSING":
-            detail = failure.get("detail") or "no detail"
-            raise Failure(f"ECS could not describe {failure.get('arn')}: {failure.get('reason')} ({detail}).")

@@ -35,7 +35,6 @@ from .kind import (
     TABLE,
     UPDATE,
     checked_exec,
-    named_clusters,
     require_cluster,
 )
 
@@ -129,10 +128,6 @@ class Cluster(CloudResource):
             Options({"repeat": 10} | options) if options["state"] == "has_instances" else options, aws, context
         )
 
-    def validate(self) -> None:
-        if not self.name and self.options["state"] != "list":
-            raise Failure("name is required, except with state: list.")
-
     def query(self) -> Result | None:
         return self._wait_for_instances() if self.options["state"] == "has_instances" else super().query()
 
@@ -146,7 +141,7 @@ class Cluster(CloudResource):
         return cluster | {NAMESPACE_NAME: name}
 
     def read_all(self) -> Iterable[Live]:
-        return named_clusters(self.aws, [self.options["name"]]) if self.name else CLUSTER.all(self.aws)
+        return CLUSTER.named(self.aws, [self.options["name"]], "cluster") if self.name else CLUSTER.all(self.aws)
 
     def request(self) -> Request:
         request = super().request()

@@ -9,7 +9,8 @@ from ..._core.aws.arns import check_region, name_of
 from ..._core.aws.reader import Reader
 from ..._core.iam.facts import calls, declare
 from ..._core.trees import Json, Live, batches
-from ..cluster.kind import NO_CLUSTER, check_failures
+from ..cluster.kind import NO_CLUSTER
+from .rules import describe
 
 KIND = "ecs:container-instance"
 ARN = "containerInstanceArn"
@@ -50,6 +51,4 @@ def record_instance(aws: Reader, cluster: str, instance: Live) -> Live | None:
 def _describe(aws: Reader, cluster: str, references: Iterable[str]) -> Iterator[Live]:
     for batch in batches(references, DESCRIBE_LIMIT):
         params = {"cluster": cluster, "containerInstances": batch, "include": ["TAGS"]}
-        reply = aws.find("ecs:DescribeContainerInstances", params, NO_CLUSTER) or {}
-        check_failures(reply)
-        yield from reply.get("containerInstances", [])
+        yield from describe(aws, "ecs:DescribeContainerInstances", params, "containerInstances", NO_CLUSTER)

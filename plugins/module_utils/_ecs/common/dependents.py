@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from ..._core.aws.arns import name_of
 from ..._core.aws.reader import Reader
 from ..._core.compare.plan import Effect, Harm
 from ..._core.trees import Json, Live, dig
 from ..scheduled_task.kind import SCHEDULE
+from .rules import providers_of
 
 
 def schedules_in(aws: Reader, cluster: Json) -> list[Live]:
     """The schedules that run tasks in the cluster, paused ones too."""
     return [item for item in SCHEDULE.all(aws) if dig(item, "Target.Arn") == cluster["clusterArn"]]
-
-
-def providers_of(strategy: list[Json] | None) -> set[str]:
-    return {name_of(item["capacityProvider"]) for item in strategy or []}
 
 
 def stranded_schedules(aws: Reader, cluster: Json, lost: set[str], loses_default: bool = False) -> list[Effect]:

@@ -6,13 +6,11 @@ from typing import Any
 
 from ..._core.compare.fields import Field
 from ..._core.compare.rules import Rule
-from ..._core.engine.task import Task
 from ..._core.input.options import Option
 from ..._core.names import fold
-from ..._core.trees import Json, dig
-from ..._shared.network import security_group_ids
 
 AWSVPC = "networkConfiguration.awsvpcConfiguration"
+GROUPS, SUBNETS = f"{AWSVPC}.securityGroups", f"{AWSVPC}.subnets"
 
 
 def _unwrap_awsvpc(value: Any) -> Any:
@@ -33,14 +31,8 @@ LAUNCH_GROUPS = {"network_configuration": Option(None, prepare=_unwrap_awsvpc)}
 
 def launch_fields(update: str = "") -> tuple[Field, ...]:
     return (
-        Field("network_configuration.subnets", [str], f"{AWSVPC}.subnets", update, Rule(unordered=True, limit=(1, 16))),
-        Field(
-            "network_configuration.security_groups",
-            [str],
-            f"{AWSVPC}.securityGroups",
-            update,
-            Rule(unordered=True, limit=(None, 5)),
-        ),
+        Field("network_configuration.subnets", [str], SUBNETS, update, Rule(unordered=True, limit=(1, 16))),
+        Field("network_configuration.security_groups", [str], GROUPS, update, Rule(unordered=True, limit=(None, 5))),
         Field(
             "network_configuration.assign_public_ip",
             bool,
@@ -62,11 +54,3 @@ def launch_fields(update: str = "") -> tuple[Field, ...]:
             rule=Rule(limit=(None, 5), members={"field": Rule(same=_same_placement_field)}),
         ),
     )
-
-
-def resolve_security_groups(task: Task, request: Json, current: Json | None = None) -> None:
-    """Replace the request's group names with ids."""
-    network = dig(request, AWSVPC) or {}
-    if network.get("securityGroups"):
-        subnets = network.get("subnets") or dig(current, f"{AWSVPC}.subnets") or []
-        network["securityGroups"] = security_group_ids(task, network["securityGroups"], subnets)

@@ -1,17 +1,18 @@
-"""What holds for all of ECS: how options name its resources, tags, and capacity provider strategies."""
+"""What holds for all of ECS: references to its resources, tags, capacity providers, and how it describes things."""
 
 from __future__ import annotations
 
 import re
 
 from ..._core.aws.arns import name_of, same_resource
+from ..._core.aws.reader import Reader
 from ..._core.compare.references import Reference
 from ..._core.compare.rules import Rule
 from ..._core.compare.tags import Tagging, Tags
 from ..._core.errors import Failure, KnownError
 from ..._core.iam.facts import passes
 from ..._core.input.options import Option
-from ..._core.trees import Json
+from ..._core.trees import Json, Live
 from ..._shared.revision_names import family_of
 
 # These stand apart from the kinds, some of which name each other.
@@ -27,6 +28,8 @@ NAME_RULE = Rule(pattern=(r"[A-Za-z0-9_-]{1,255}", "up to 255 letters, digits, h
 NEW_LINKED_ROLE = KnownError("InvalidParameterException", "Unable to assume the service linked role")
 # CreateCapacityProvider's words for the same. It does not create the role itself, so the wait may be in vain.
 NO_LINKED_ROLE = KnownError("ClientException", "Service Linked Role does not exist", retry_for=60)
+# The reads that explain a stopped task.
+WHY_TASKS_STOPPED = "ecs:DescribeTasks DescribeTaskDefinition logs:GetLogEvents"
 # Whatever runs a definition passes its roles.
 DEFINITION_ROLES = passes("seen.taskRoleArn", "seen.executionRoleArn", when="taskDefinition")
 
@@ -42,6 +45,8 @@ class _Tagging(Tagging):
 
 TAGGING = _Tagging("ecs")
 
+# AWS's own capacity providers.
+BUILT_IN = ("FARGATE", "FARGATE_SPOT")
 STRATEGY = [{"capacity_provider": Option(str, required=True), "weight": int, "base": int}]
 STRATEGY_RULE = Rule(
     unordered=True,
@@ -60,7 +65,7 @@ def provider_name(reference: str) -> str:
     AWS's own two providers are known in any letter case. No other name may begin with "fargate".
     """
     name = name_of(reference)
-    return name.upper() if name.upper() in ("FARGATE", "FARGATE_SPOT") else name
+    return name.upper() if name.upper() in BUILT_IN else name
 
 
 def checked_strategy(strategy: list[Json], option: str) -> list[Json]:
@@ -70,3 +75,23 @@ def checked_strategy(strategy: list[Json], option: str) -> list[Json]:
     if len({item["capacityProvider"] for item in items}) < len(items):
         raise Failure(f"{option} names a capacity provider twice.")
     return items
+
+
+def providers_of(strategy: list[Json] | None) -> set[str]:
+    return {name_of(item["capacityProvider"]) for item in strategy or []}
+
+
+def on_fargate(launch: Json) -> bool:
+    """For a service, or a request to run tasks."""
+    names = {provider_name(item.get("capacityProvider", "")) for item in launch.get("capacityProviderStrategy") or []}
+    return not names.isdisjoint(BUILT_IN) if names else launch.get("launchType") == "FARGATE"
+
+
+def describe(aws: Reader, action: str, params: Json, key: str, *missing: KnownError) -> list[Live]:
+    """ECS reports what it could not describe in a successful reply. Only MISSING means that it is not there."""
+    reply = aws.find(action, params, *missing) or {}
+    for failure in reply.get("failures", []):
+        if failure.get("reason") != "MISSING":
+            detail = failure.get("detail") or "no detail"
+            raise Failure(f"ECS could not describe {failure.get('arn')}: {failure.get('reason')} ({detail}).")
+    return reply.get(key, [])

@@ -11,7 +11,8 @@ from ..._core.engine.task import Task
 from ..._core.errors import KnownError
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, batches, dig, given, pick, put
-from ..cluster.kind import NO_CLUSTER, check_failures
+from ..cluster.kind import NO_CLUSTER
+from ..common.rules import describe
 from ..service.kind import SERVICE, is_active
 from ..service.reading import PREDICTED, controller_of, describe_revisions, primary_of
 from ..service.rollout import earlier
@@ -114,10 +115,9 @@ class ReleaseReader:
             records.sort(key=lambda record: record["createdAt"], reverse=True)
         return records
 
-    def _describe(self, arns: list[str]) -> list[Json]:
-        reply = self.task.aws.call("ecs:DescribeServiceDeployments", {"serviceDeploymentArns": arns})
-        check_failures(reply)
-        return reply.get("serviceDeployments", [])
+    def _describe(self, arns: list[str]) -> list[Live]:
+        params = {"serviceDeploymentArns": arns}
+        return describe(self.task.aws, "ecs:DescribeServiceDeployments", params, "serviceDeployments")
 
     def _named(self, release: Release) -> list[str]:
         if self.rolling_back:

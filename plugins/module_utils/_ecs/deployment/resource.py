@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..._core.aws.arns import check_region, name_of
+from ..._core.aws.arns import name_of
 from ..._core.aws.model import has_operation, upgrade_hint
 from ..._core.compare.fields import Table
 from ..._core.compare.plan import Desired, Plan, Step
@@ -19,9 +19,8 @@ from ..._core.kinds.kind import Lifecycle
 from ..._core.trees import Json, Live, Request, Result, dig
 from ..._shared.logs import LOG_OPTIONS, check_log_lines
 from ..._shared.revision_names import family_of
-from ..cluster.kind import check_same_cluster, cluster_of
 from ..service.diagnosis import StopReasons
-from ..service.kind import SERVICE, check_own_account
+from ..service.kind import SERVICE, ServicesTask
 from ..service.plan import UPDATE
 from ..service.prediction import settled
 from ..service.reading import PREDICTED, controller_of, primary_of
@@ -39,7 +38,7 @@ MAX_SERVICES = 5000
 SERVICES_PER_SECOND = 100
 
 
-class Deployments(Resource):
+class Deployments(ServicesTask, Resource):
     NOUN = "ECS deployments in cluster"
     # No request creates a deployment, so there are no fields.
     TABLE = Table("")
@@ -63,14 +62,6 @@ class Deployments(Resource):
     plan = staticmethod(plan)
 
     @property
-    def cluster(self) -> str:
-        return self.options.get("cluster") or cluster_of(next(iter(self.options["services"]), ""))
-
-    @property
-    def name(self) -> str:
-        return name_of(self.cluster)
-
-    @property
     def _rolling_back(self) -> bool:
         return self.options["state"] == "rolled_back"
 
@@ -78,11 +69,7 @@ class Deployments(Resource):
         options = self.options
         check_range(options["services"], None, MAX_SERVICES, "services")
         check_log_lines(options)
-        check_region(self.cluster, self.aws.region, "cluster")
-        for reference in options["services"]:
-            check_region(reference, self.aws.region, "services")
-            check_same_cluster(reference, self.cluster, "services")
-        check_own_account(self.aws, self.cluster, *options["services"])
+        super().validate()
         if self.cluster == "default" and (self._rolling_back or options["resume"]):
             self.refuse_blank("cluster", "the deployments of the cluster 'default' would be changed")
         if options["resume"]:

@@ -10,14 +10,13 @@ from ..._core.errors import Failure
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, Options, dig
 from ..cluster.kind import require_cluster
-from ..task.from_service import require_service
-from ..task.reading import describe_tasks, list_tasks
+from ..service.kind import require_service
+from ..task.reading import STARTING, describe_tasks, list_tasks
 from ..task.subject import check_container, check_membership, subject_cluster
 from ..task_definition.kind import read_task_definition
 
 # How long to wait for a task, or for the agent in it, that is still starting.
 _START_SECONDS = 120
-_STARTING = ("PROVISIONING", "PENDING", "ACTIVATING")
 
 
 class Target(NamedTuple):
@@ -89,7 +88,7 @@ def _of_service(task: Task, cluster: str, service: Live) -> Target:
 
 def _in_task(task: Task, ecs_task: Json, way_on: str) -> Target:
     name, status = name_of(ecs_task["taskArn"]), ecs_task.get("lastStatus")
-    if status != "RUNNING" and status not in _STARTING:
+    if status != "RUNNING" and status not in STARTING:
         reason = ecs_task.get("stoppedReason", "no reason given").rstrip(".")
         return Target(problem=f"task {name} is {status} ({reason}).")
     if not ecs_task.get("enableExecuteCommand"):
@@ -103,7 +102,7 @@ def _in_task(task: Task, ecs_task: Json, way_on: str) -> Target:
     chosen = _container_name(task.options, defined, containers)
     container = containers.get(chosen, {})
     if (status := container.get("lastStatus", status)) != "RUNNING":
-        return Target(problem=f"container '{chosen}' of task {name} is {status}.", passes=status in _STARTING)
+        return Target(problem=f"container '{chosen}' of task {name} is {status}.", passes=status in STARTING)
     suspects = _suspects(ecs_task, definition, defined.get(chosen, {}))
     agents = {item.get("name"): item for item in container.get("managedAgents", [])}
     agent = agents.get("ExecuteCommandAgent", {})
@@ -111,7 +110,7 @@ def _in_task(task: Task, ecs_task: Json, way_on: str) -> Target:
     if (status := agent.get("lastStatus", "RUNNING")) != "RUNNING":
         reason = f" ({agent['reason'].rstrip('.')})" if agent.get("reason") else ""
         problem = f"the ECS Exec agent in container '{chosen}' of task {name} is {status}{reason}. {suspects}"
-        return Target(problem=problem, passes=status in _STARTING)
+        return Target(problem=problem, passes=status in STARTING)
     return Target(name, chosen, container.get("runtimeId", ""), suspects)
 
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ..._core.aws.arns import name_of
-from ..._core.aws.model import has_operation, upgrade_hint
 from ..._core.aws.reader import Reader
 from ..._core.compare.fields import options_of, request_of
 from ..._core.compare.plan import Desired, Disruption, Effect, Harm, Plan, Policy, Step
@@ -23,7 +22,7 @@ from ..._core.kinds.draft import Draft
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, Request, Result, dig, given, pick, put, without
 from ..._shared.logs import LOG_OPTIONS, check_log_lines
-from ..._shared.network import security_group_ids
+from ..._shared.network import resolve_security_groups
 from ..._shared.revision_names import family_of
 from ..._shared.variables import with_variables
 from ..cluster.kind import check_same_cluster, cluster_of, require_cluster
@@ -35,7 +34,7 @@ from ..service.kind import SERVICE
 from ..service.plan import DEPLOYS
 from ..service.reading import primary_of
 from ..service.rollout import USUAL_TIMEOUT, quoted
-from ..task_definition.kind import read_task_definition
+from ..task_definition.kind import read_task_definition, require_definition
 from .kind import (
     CREATE,
     DELETE,
@@ -162,8 +161,6 @@ class ExpressService(Kept):
         return name_of(self.options.get("cluster") or cluster_of(self.options["name"]))
 
     def validate(self) -> None:
-        if not has_operation(CREATE):
-            raise Failure(f"Express services cannot be used: {upgrade_hint()}")
         if not self.absent and any(field.update and dig(self.options, field.option) for field in TABLE.fields):
             note_release(self.context.notes)
         check_log_lines(self.options)
@@ -179,19 +176,15 @@ class ExpressService(Kept):
 
     def look_up(self, request: Request, current: Live | None) -> Desired:
         live = as_request(current) if current else {}
+        resolve_security_groups(self, request, live, GROUPS, "networkConfiguration.subnets")
         if groups := dig(request, GROUPS):
-            subnets = dig(request, "networkConfiguration.subnets") or dig(live, "networkConfiguration.subnets") or []
-            ids = security_group_ids(self, groups, subnets)
-            put(request, GROUPS, [group for group in ids if group not in live.get(MANAGED_GROUPS, [])])
+            put(request, GROUPS, [group for group in groups if group not in live.get(MANAGED_GROUPS, [])])
         definition = None
-        if (reference := request.get("taskDefinitionArn")) and (definition := self._definition(reference)):
+        if (reference := request.get("taskDefinitionArn")) and (definition := require_definition(self, reference)):
             arn, is_bare = definition["taskDefinitionArn"], ":" not in name_of(reference)
             running = live.get("taskDefinitionArn")
             request["taskDefinitionArn"] = described_revision(self.context.notes, arn, running) if is_bare else arn
         return Desired(self.options, request, {"definition": definition})
-
-    def _definition(self, reference: str) -> Live | None:
-        return self.require_own(f"task definition '{reference}'", lambda: read_task_definition(self.aws, reference))
 
     def check(self, plan: Plan, state: State) -> None:
         if "task_definition" in plan.after and (definition := state.desired.facts["definition"]):

@@ -17,6 +17,7 @@ from ..._core.compare.tags import ADOPT, STACK_TAG
 from ..._core.errors import Failure, KnownError
 from ..._core.trees import Json, Live, Request, dig, pick, put, without
 from ..common.cron import time_of_run, utc_time
+from ..common.rules import on_fargate
 from .kind import ECS, LAUNCH_TYPE, NETWORK, OVERRIDES, PLATFORM, PROVIDERS, TABLE, UPDATE, with_mark
 
 START = "StartDate"
@@ -175,10 +176,8 @@ def _check(schedule: Json) -> None:
         raise Failure(f"description must also hold its stack's mark, so shorten it by {excess} characters.")
     launch_type = dig(schedule, LAUNCH_TYPE)
     network = dig(schedule, NETWORK) or {}
-    on_fargate = launch_type == "FARGATE" or any(
-        item.get("capacityProvider") in ("FARGATE", "FARGATE_SPOT") for item in dig(schedule, PROVIDERS) or []
-    )
-    if (network or on_fargate) and "Subnets" not in network:
+    capacity = {"launchType": launch_type, "capacityProviderStrategy": dig(schedule, PROVIDERS)}
+    if (network or on_fargate(capacity)) and "Subnets" not in network:
         raise Failure("it needs network_configuration.subnets, or from_service.")
     if launch_type in ("EC2", "EXTERNAL"):
         if dig(schedule, PLATFORM):

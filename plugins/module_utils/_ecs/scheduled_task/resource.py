@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from datetime import UTC, datetime
@@ -24,14 +23,13 @@ from ..._core.kinds.draft import Draft
 from ..._core.names import suggestion
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, Options, Request, Result, dig, given, pick, put, without, without_paths
-from ..._shared.network import security_group_ids
+from ..._shared.network import resolve_security_groups
 from ..._shared.variables import with_variables
-from ..capacity_provider.kind import BUILT_IN
 from ..cluster.kind import cluster_of, require_cluster
 from ..common.cron import check_time_zone, utc_time
-from ..common.dependents import providers_of
 from ..common.launch import AWSVPC
-from ..common.rules import TO_SERVICE, checked_strategy
+from ..common.rules import BUILT_IN, TO_SERVICE, checked_strategy, providers_of
+from ..task.fields import check_overrides
 from ..task.from_service import FROM_SERVICE, service_cluster, service_launch
 from ..task_definition.kind import read_task_definition
 from .kind import (
@@ -52,8 +50,6 @@ from .kind import (
 )
 from .plan import plan
 
-_MAX_OVERRIDES = 8192
-
 
 def _schedule_request(options: Options) -> Request:
     """A member that is to be removed is ""."""
@@ -71,7 +67,7 @@ def _schedule_request(options: Options) -> Request:
         put(request, PROVIDERS, [])
     if dig(request, f"{ECS}.PropagateTags") not in (None, "", "TASK_DEFINITION"):
         raise Failure("propagate_tags must be TASK_DEFINITION or NONE.")
-    _check_overrides(request.get(OVERRIDES, {}))
+    check_overrides(request.get(OVERRIDES, {}))
     return request
 
 
@@ -106,14 +102,6 @@ def _over_service(options: Options, launch: Json) -> Options:
         }
         options = options | {"network_configuration": own | options.get("network_configuration", {})}
     return Options(borrowed | options)
-
-
-def _check_overrides(overrides: Json) -> None:
-    size = len(json.dumps(overrides, separators=(",", ":"), ensure_ascii=False))
-    if size > _MAX_OVERRIDES:
-        raise Failure(f"overrides must have at most {_MAX_OVERRIDES} characters as JSON, not {size}.")
-    if not all(override.get("name") for override in overrides.get("containerOverrides", [])):
-        raise Failure("each item of overrides.containerOverrides needs the name of its container.")
 
 
 _CAPACITY = ("launch_type", "capacity_provider_strategy")
@@ -179,10 +167,9 @@ class ScheduledTask(Kept):
             request = _schedule_request(_leaving_alone(options, create_only_paths(self)) if current else options)
             request = with_arns(self, TABLE, request, lambda: current and TABLE.view(current))
         request = _with_removals(request | {"GroupName": self.group}, self.options, current)
-        if groups := dig(request, f"{NETWORK}.SecurityGroups"):
-            subnets = dig(request, f"{NETWORK}.Subnets") or dig(current, f"{NETWORK}.Subnets") or []
-            if PLACEHOLDER not in subnets:
-                put(request, f"{NETWORK}.SecurityGroups", security_group_ids(self, groups, subnets))
+        subnets = f"{NETWORK}.Subnets"
+        if PLACEHOLDER not in (dig(request, subnets) or dig(current, subnets) or []):
+            resolve_security_groups(self, request, current, f"{NETWORK}.SecurityGroups", subnets)
         self._complete_arns(request, current)
         return Desired(self.options, request, {"now": utc_time(datetime.now(UTC), "now")})
 

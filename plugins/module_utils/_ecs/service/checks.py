@@ -8,15 +8,11 @@ from ..._core.aws.arns import name_of
 from ..._core.errors import Failure
 from ..._core.trees import Json, dig
 from ..common.launch import AWSVPC
+from ..common.rules import on_fargate
 from .kind import CONFIGURATION, PROVIDERS, has_short_arn
 from .reading import controller_of
 
 REBALANCING = "availabilityZoneRebalancing"
-
-
-def on_fargate(service: Json) -> bool:
-    providers = [item.get("capacityProvider") for item in service.get(PROVIDERS, [])]
-    return bool({"FARGATE", "FARGATE_SPOT"} & set(providers)) if providers else service.get("launchType") == "FARGATE"
 
 
 def rebalancing_obstacle(service: Json) -> str | None:

@@ -6,15 +6,13 @@ import math
 from datetime import UTC, datetime, timedelta
 from itertools import islice, takewhile
 
-from ..._core.aws.arns import check_region, name_of
-from ..._core.engine.task import Task
+from ..._core.aws.arns import name_of
 from ..._core.input.options import Option
 from ..._core.names import printable
 from ..._core.trees import Json, Live, Result, batches, dig, given
-from ..cluster.kind import check_same_cluster, cluster_of
 from ..task_definition.kind import read_task_definition
 from .diagnosis import DESCRIBE_LIMIT, stopped_tasks, tells_of_trouble, unhealthy_targets, was_scaled_in, why_stopped
-from .kind import SERVICE, check_cluster_exists, check_own_account, is_active
+from .kind import SERVICE, ServicesTask, check_cluster_exists, is_active
 from .reading import REVISIONS_LIMIT, describe_revisions, primary_of, revision_arn
 
 # The order of the summary. The first two make the cluster unhealthy.
@@ -27,24 +25,9 @@ _RESTARTS, _RESTART_WINDOW = 3, timedelta(minutes=15)
 _LONGEST_REASON = 300
 
 
-class HealthInfo(Task):
+class HealthInfo(ServicesTask):
     NOUN = "ECS health of cluster"
     OPTIONS = {"cluster": str, "services": Option([str], aliases=("service", "name"))}
-
-    @property
-    def cluster(self) -> str:
-        return self.options.get("cluster") or cluster_of(next(iter(self.options.get("services", [])), ""))
-
-    @property
-    def name(self) -> str:
-        return name_of(self.cluster)
-
-    def validate(self) -> None:
-        check_region(self.cluster, self.aws.region, "cluster")
-        for reference in self.options.get("services", []):
-            check_region(reference, self.aws.region, "services")
-            check_same_cluster(reference, self.cluster, "services")
-        check_own_account(self.aws, self.cluster, *self.options.get("services", []))
 
     def query(self) -> Result:
         names = list(dict.fromkeys(map(name_of, self.options.get("services", []))))

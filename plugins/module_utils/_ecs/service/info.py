@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from ..._core.aws.arns import check_region, name_of
-from ..._core.engine.task import Task
+from ..._core.aws.arns import name_of
 from ..._core.input.options import Option
 from ..._core.trees import Result, without
-from ..cluster.kind import check_same_cluster, cluster_of
-from .kind import SERVICE, check_cluster_exists, check_own_account, listed_services
+from .kind import SERVICE, ServicesTask, check_cluster_exists, listed_services
 from .reading import as_result
 
 
-class ServiceInfo(Task):
+class ServiceInfo(ServicesTask):
     NOUN = "ECS services in cluster"
     OPTIONS = {
         "cluster": str,
@@ -19,23 +17,10 @@ class ServiceInfo(Task):
         "details": Option(bool, default=False),
         "events": Option(bool, default=True),
     }
-
-    @property
-    def cluster(self) -> str:
-        return self.options.get("cluster") or cluster_of(next(iter(self.options.get("service", [])), ""))
-
-    @property
-    def name(self) -> str:
-        return name_of(self.cluster)
+    SERVICES = "service"
 
     def query(self) -> Result:
-        named = list(dict.fromkeys(self.options.get("service", [])))
-        check_region(self.cluster, self.aws.region, "cluster")
-        for reference in named:
-            check_region(reference, self.aws.region, "service")
-            check_same_cluster(reference, self.cluster, "service")
-        check_own_account(self.aws, self.cluster, *named)
-        names = list(map(name_of, named))
+        names = list(map(name_of, dict.fromkeys(self.options.get("service", []))))
         if not self.options["details"]:
             return Result(services=[arn for arn in self._arns() if not names or name_of(arn) in names])
         found = SERVICE.find_many(self.aws, names, self.name) if names else {}

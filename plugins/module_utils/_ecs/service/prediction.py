@@ -7,7 +7,8 @@ from ..._core.aws.reader import Reader
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, dig, given, pick, without
 from ..common.launch import AWSVPC
-from .checks import on_fargate, rebalancing_obstacle
+from ..common.rules import on_fargate
+from .checks import rebalancing_obstacle
 from .kind import CONFIGURATION, PROVIDERS, TABLE
 from .reading import LOOKED_UP, ON_DEPLOYMENT, ON_REVISION, PREDICTED, controller_of, primary_of, revision_arn
 

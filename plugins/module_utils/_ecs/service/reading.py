@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from ..._core.aws.arns import name_of
 from ..._core.aws.reader import Reader
 from ..._core.compare.tags import tags_of
 from ..._core.trees import Json, batches, dig, given, pick, without
-from ..cluster.kind import check_failures
+from ..common.rules import describe
 from .attachments import CONNECT
 
 ON_DEPLOYMENT = (CONNECT, "volumeConfigurations", "vpcLatticeConfigurations")
@@ -38,13 +40,8 @@ def revision_arn(service: Json, deployment: Json) -> str | None:
 
 def describe_revisions(aws: Reader, arns: list[str]) -> dict[str, Json]:
     """Those that AWS still has, by ARN."""
-
-    def describe(batch: list[str]) -> list[Json]:
-        reply = aws.call("ecs:DescribeServiceRevisions", {"serviceRevisionArns": batch})
-        check_failures(reply)
-        return reply.get("serviceRevisions", [])
-
-    parts = aws.overlap(describe, batches(dict.fromkeys(arns), REVISIONS_LIMIT))
+    requests = ({"serviceRevisionArns": batch} for batch in batches(dict.fromkeys(arns), REVISIONS_LIMIT))
+    parts = aws.overlap(partial(describe, aws, "ecs:DescribeServiceRevisions", key="serviceRevisions"), requests)
     return {revision["serviceRevisionArn"]: revision for part in parts for revision in part}
 
 

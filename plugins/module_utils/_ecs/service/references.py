@@ -11,9 +11,9 @@ from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, dig
 from ..cluster.kind import require_cluster
 from ..common.launch import AWSVPC
-from ..task_definition.kind import read_task_definition
+from ..common.rules import on_fargate
+from ..task_definition.kind import require_definition
 from .attachments import CONNECT
-from .checks import on_fargate
 from .kind import PROVIDERS
 
 _NO_TARGET_GROUP = KnownError("TargetGroupNotFound")
@@ -29,10 +29,6 @@ _FITTED = {
     "gateway_connectors",
     "volume_configurations",
 }
-
-
-def require_definition(task: Task, reference: str) -> Json | None:
-    return task.require_own(f"task definition '{reference}'", lambda: read_task_definition(task.aws, reference))
 
 
 def check_cluster(task: Task, cluster: str, request: Json) -> None:

@@ -24,8 +24,9 @@ from ..._core.input.options import STATE, Option
 from ..._core.names import suggestion
 from ..._core.trees import Json, Live, Options, Request, Result, dig, given, pick, without
 from ..._shared.logs import LOG_OPTIONS, check_log_lines
+from ..._shared.network import resolve_security_groups
 from ..cluster.kind import check_same_cluster, cluster_of, read_cluster
-from ..common.launch import resolve_security_groups
+from ..common.launch import GROUPS, SUBNETS
 from ..common.namespaces import namespace_name
 from ..common.rules import TO_ASSOCIATIONS, checked_strategy
 from ..deployment.release_notes import described_revision, note_deployment, note_release
@@ -194,10 +195,10 @@ class Service(Kept):
                 wanted |= {
                     name: value for name, value in implied.items() if name not in wanted | (dig(live, path) or {})
                 }
-        resolve_security_groups(self, request, live)
+        resolve_security_groups(self, request, live, GROUPS, SUBNETS)
         family, definition = request.get("taskDefinition"), None
         if family and ":" not in name_of(family):
-            from .references import require_definition
+            from ..task_definition.kind import require_definition
 
             definition = require_definition(self, family)
         if definition:

@@ -12,7 +12,7 @@ from ..._core.input.options import Option
 from ..._core.trees import Json, Options, Request, dig, pick, without
 from ..._shared.references import ROLE
 from ..common.launch import AWSVPC, LAUNCH_GROUPS, launch_fields
-from ..common.rules import STRATEGY, STRATEGY_RULE, TAGGING, checked_strategy, provider_name
+from ..common.rules import STRATEGY, STRATEGY_RULE, TAGGING, checked_strategy, on_fargate
 
 RUN = "ecs:RunTask"
 START = "ecs:StartTask"
@@ -75,7 +75,7 @@ def inherit(request: Request, service: Json, starting: bool) -> Request:
     if request.keys() & _CAPACITY:
         inherited = without(inherited, *_CAPACITY)
     merged = Request(overlay(request, deepcopy(inherited)))
-    if starting or (request.keys() & _CAPACITY and not _on_fargate(request)):
+    if starting or (request.keys() & _CAPACITY and not on_fargate(request)):
         # Only Fargate takes these.
         if "platformVersion" not in request:
             merged.pop("platformVersion", None)
@@ -97,7 +97,7 @@ def incompatibilities(request: Json, definition: Json, judged: list[str]) -> lis
     mode = definition.get("networkMode")
     if mode == "awsvpc" and "networkConfiguration" not in request:
         problems.append("the task definition uses awsvpc, which needs network_configuration.")
-    if mode not in ("awsvpc", None) and _on_fargate(request):
+    if mode not in ("awsvpc", None) and on_fargate(request):
         problems.append(f"Fargate needs the network mode awsvpc, but the task definition has {mode}.")
     elif mode not in ("awsvpc", None) and "networkConfiguration" in request:
         problems.append(f"network_configuration needs the network mode awsvpc, but the task definition has {mode}.")
@@ -119,23 +119,22 @@ def checked_launch(request: Request, options: Options) -> Request:
         if "launchType" in request:
             raise Failure("give only one of launch_type and capacity_provider_strategy.")
         request["capacityProviderStrategy"] = checked_strategy(strategy, "capacity_provider_strategy")
-    if _on_fargate(request) and (request.get("placementConstraints") or request.get("placementStrategy")):
+    if on_fargate(request) and (request.get("placementConstraints") or request.get("placementStrategy")):
         raise Failure("Fargate takes no placement_constraints or placement_strategy.")
     if request.get("propagateTags") == "SERVICE":
         raise Failure("propagate_tags cannot be SERVICE, since a one-off task has none.")
     if dig(request, AWSVPC) and not dig(request, f"{AWSVPC}.subnets"):
         raise Failure("network_configuration needs subnets.")
-    size = len(json.dumps(request.get("overrides", {}), separators=(",", ":"), ensure_ascii=False))
-    if size > _MAX_OVERRIDES:
-        raise Failure(f"overrides must have at most {_MAX_OVERRIDES} characters as JSON, not {size}.")
-    if not all(override.get("name") for override in container_overrides(request)):
-        raise Failure("each item of overrides.containerOverrides needs the name of its container.")
+    check_overrides(request.get("overrides", {}))
     return request
 
 
-def _on_fargate(request: Json) -> bool:
-    providers = [provider_name(item["capacityProvider"]) for item in request.get("capacityProviderStrategy", [])]
-    return any(name in ("FARGATE", "FARGATE_SPOT") for name in (request.get("launchType"), *providers))
+def check_overrides(overrides: Json) -> None:
+    size = len(json.dumps(overrides, separators=(",", ":"), ensure_ascii=False))
+    if size > _MAX_OVERRIDES:
+        raise Failure(f"overrides must have at most {_MAX_OVERRIDES} characters as JSON, not {size}.")
+    if not all(override.get("name") for override in overrides.get("containerOverrides", [])):
+        raise Failure("each item of overrides.containerOverrides needs the name of its container.")
 
 
 def _checked_start(request: Request, options: Options) -> Request:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..._core.aws.arns import account_of, check_identity, check_region, name_of
-from ..._core.aws.reader import Reader
+from ..._core.aws.arns import check_identity, check_region, name_of
 from ..._core.engine.task import Task
 from ..._core.errors import Failure
 from ..._core.input.options import Option
-from ..._core.trees import Json, Live, pick
-from ..cluster.kind import CLUSTER, NO_CLUSTER, cluster_of
-from ..service.kind import SERVICE, is_active
+from ..._core.trees import Json, pick
+from ..cluster.kind import cluster_of
+from ..service.kind import require_service
 
 _LAUNCH = ("taskDefinition", "networkConfiguration", "launchType", "capacityProviderStrategy", "platformVersion")
 
@@ -28,37 +27,6 @@ def service_cluster(options: Json) -> str:
     source = options["from_service"]
     in_arn = cluster_of(source["name"])
     return source.get("cluster") or (options.get("cluster", in_arn) if in_arn == "default" else in_arn)
-
-
-def read_service(aws: Reader, cluster: str, reference: str, draining: bool = False) -> Live | None:
-    """By name or ARN. A namesake here does not stand in for the service of another account."""
-    service = SERVICE.read(aws, name_of(reference), name_of(cluster))
-    if not (service and (draining or is_active(service))):
-        return None
-    own = account_of(service.get("serviceArn"))
-    for given in (cluster, reference):
-        if own and account_of(given) not in (None, own):
-            raise Failure(f"the task names {given}, but these credentials reach account {own}.")
-    return service
-
-
-def require_service(task: Task, what: str, cluster: str, reference: str, draining: bool = False) -> Live | None:
-    """The service. A preview goes on without it only if the cluster is missing too, as before a stack is built."""
-
-    def cluster_exists() -> bool:
-        # This call needs no further permission.
-        params = {"cluster": cluster, "services": [reference]}
-        return CLUSTER.is_only_predicted(task.aws, name_of(cluster)) or bool(
-            task.aws.find("ecs:DescribeServices", params, NO_CLUSTER)
-        )
-
-    def find() -> Live | None:
-        service = read_service(task.aws, cluster, reference, draining)
-        if not service and task.aws.predictions.enabled and cluster_exists():
-            raise Failure(f"{what} does not exist, and no earlier task would create it.")
-        return service
-
-    return task.require(what, find)
 
 
 def service_launch(task: Task) -> Json | None:

@@ -9,12 +9,11 @@ from ..._core.input.options import Option
 from ..._core.trees import Json, Live, Result, given
 from ..._shared.revision_names import family_of
 from ..cluster.kind import cluster_of, require_cluster
-from .from_service import read_service
-from .reading import describe_tasks, fits, list_tasks
+from ..service.kind import read_service
+from .reading import STARTING, describe_tasks, fits, list_tasks
 
 # The desired statuses that each value of `status` covers. ECS never desires PENDING.
 _DESIRED = {"RUNNING": ["RUNNING"], "PENDING": ["RUNNING"], "STOPPED": ["STOPPED"], "ALL": ["RUNNING", "STOPPED"]}
-_STARTING = ("PROVISIONING", "PENDING", "ACTIVATING")
 
 
 class TaskInfo(Task):
@@ -67,7 +66,7 @@ class TaskInfo(Task):
     def _has_status(self, task: Json) -> bool:
         status = self.options["status"]
         desired = _DESIRED[status]
-        starting = task.get("lastStatus") in _STARTING
+        starting = task.get("lastStatus") in STARTING
         return task.get("desiredStatus", desired[0]) in desired and (status != "PENDING" or starting)
 
     def _has_revision(self, task: Json) -> bool:

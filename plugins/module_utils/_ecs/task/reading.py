@@ -11,10 +11,12 @@ from ..._core.errors import AwsError, KnownError
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, batches, pick
 from ..._shared.revision_names import family_of
-from ..cluster.kind import NO_CLUSTER, check_failures
+from ..cluster.kind import NO_CLUSTER
+from ..common.rules import describe
 
 KIND = "ecs:task"
 DESCRIBE_LIMIT = 100
+STARTING = ("PROVISIONING", "PENDING", "ACTIVATING")
 _STOPPED = {"lastStatus": "STOPPED", "desiredStatus": "STOPPED"}
 _NO_PARENT = (NO_CLUSTER, KnownError("ServiceNotFoundException"))
 
@@ -55,15 +57,9 @@ def fits(task: Json, filters: Json) -> bool:
     return all(own[name] == value for name, value in filters.items())
 
 
-def _describe(aws: Reader, cluster: str, references: list[str]) -> dict[str, Live]:
-    def describe(batch: list[str]) -> list[Live]:
-        reply = (
-            aws.find("ecs:DescribeTasks", {"cluster": cluster, "tasks": batch, "include": ["TAGS"]}, NO_CLUSTER) or {}
-        )
-        check_failures(reply)
-        return reply.get("tasks", [])
-
-    parts = aws.overlap(describe, batches(references, DESCRIBE_LIMIT))
+def _describe(aws: Reader, cluster: str, ids: list[str]) -> dict[str, Live]:
+    requests = ({"cluster": cluster, "tasks": some, "include": ["TAGS"]} for some in batches(ids, DESCRIBE_LIMIT))
+    parts = aws.overlap(lambda params: describe(aws, "ecs:DescribeTasks", params, "tasks", NO_CLUSTER), requests)
     return {name_of(task["taskArn"]): task for part in parts for task in part}
 
 

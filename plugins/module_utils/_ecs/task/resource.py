@@ -21,12 +21,13 @@ from ..._core.input.options import Option
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, Options, Request, Result, dig, pick, without
 from ..._shared.logs import LOG_OPTIONS, check_log_lines
+from ..._shared.network import resolve_security_groups
 from ..._shared.variables import with_variables
 from ..cluster.kind import TASKS, cluster_of, read_cluster, require_cluster
 from ..common.container_logs import container_logs, quote_logs
-from ..common.launch import resolve_security_groups
-from ..common.rules import NEW_LINKED_ROLE
-from ..task_definition.kind import read_task_definition
+from ..common.launch import GROUPS, SUBNETS
+from ..common.rules import DEFINITION_ROLES, NEW_LINKED_ROLE, WHY_TASKS_STOPPED
+from ..task_definition.kind import require_definition
 from . import endings
 from .fields import (
     RUN,
@@ -87,21 +88,20 @@ PLACEMENT_SECONDS = 120
 PLACEMENT_PAUSE = 5
 # community.aws's default for these, and so no more than "not set".
 _UNSET_IF_EMPTY = ("container_instances", "capacity_provider_strategy")
-_WHY_IT_STOPPED = "ecs:DescribeTasks DescribeTaskDefinition logs:GetLogEvents"
 
 declare(
-    calls(STOP, "ecs:task/{cluster=default}/{task}", later=_WHY_IT_STOPPED),
+    calls(STOP, "ecs:task/{cluster=default}/{task}", later=WHY_TASKS_STOPPED),
     calls(
         "ecs:RunTask StartTask",
         "ecs:task-definition/{taskDefinition}",
         also=[
             tags_at_creation("ecs", TASKS, when="tags|propagateTags|enableECSManagedTags"),
-            passes("seen.taskRoleArn", "seen.executionRoleArn", when="taskDefinition"),
+            DEFINITION_ROLES,
             passes(
                 "overrides.taskRoleArn", "overrides.executionRoleArn", "volumeConfigurations.managedEBSVolume.roleArn"
             ),
         ],
-        later=_WHY_IT_STOPPED,
+        later=WHY_TASKS_STOPPED,
     ),
 )
 
@@ -203,7 +203,7 @@ class OneOffTasks(Resource):
             return Desired(self.options, request)
         if "from_service" in self.options:
             request = self._from_service(request)
-        resolve_security_groups(self, request)
+        resolve_security_groups(self, request, None, GROUPS, SUBNETS)
         facts: Json = {"containers": [], "judged": [], "sidecars": []}
         if definition := self._definition(request["taskDefinition"]):
             if definition.get("networkMode") != "awsvpc" and "network_configuration" not in self.options:
@@ -302,7 +302,7 @@ class OneOffTasks(Resource):
         # Only the choice of exit codes cannot do without it.
         needed = self.options.get("fail_on_exit_code")
         with self.guard("tell which exit codes count") if needed else self.advisory("check the task definition"):
-            return self.require_own(f"task definition '{reference}'", lambda: read_task_definition(self.aws, reference))
+            return require_definition(self, reference)
         return None
 
     def _cluster_progress(self) -> str | None:

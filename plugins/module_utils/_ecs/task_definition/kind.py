@@ -13,6 +13,7 @@ from ..._core.aws.reader import Reader
 from ..._core.compare.fields import Field, Table
 from ..._core.compare.rules import UNORDERED, Rule
 from ..._core.compare.tags import tags_of
+from ..._core.engine.task import Task
 from ..._core.errors import Failure, KnownError
 from ..._core.iam.facts import calls, passes, tags_at_creation
 from ..._core.input.options import Option, Text
@@ -27,7 +28,6 @@ from ..._shared.variables import last_of_each
 from ..common.rules import NAME_RULE, TAGGING
 
 REGISTER = "ecs:RegisterTaskDefinition"
-TAGS = TAGGING
 # The network mode that stands for sending none, which Windows containers need.
 NO_MODE = "default"
 PLATFORM_DEFAULTS = {"cpuArchitecture": "X86_64", "operatingSystemFamily": "LINUX"}
@@ -135,7 +135,7 @@ TABLE = Table(
     _field("trusted_execution_configuration", {"isolation_mode": str, "attestation_policy": Text}),
     described_by=("ecs:DescribeTaskDefinition", "taskDefinition"),
     arn="taskDefinitionArn",
-    tags=TAGS,
+    tags=TAGGING,
 )
 
 
@@ -236,3 +236,7 @@ def _arns(aws: Reader, family: str, **params: str) -> Iterator[str]:
     arns = aws.items("ecs:ListTaskDefinitions", {"familyPrefix": family, **params}, "taskDefinitionArns")
     # AWS documents the prefix as a whole name, but too much hangs on that.
     return (arn for arn in arns if family_of(arn) == family)
+
+
+def require_definition(task: Task, reference: str) -> Live | None:
+    return task.require_own(f"task definition '{reference}'", lambda: read_task_definition(task.aws, reference))

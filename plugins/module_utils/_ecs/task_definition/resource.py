@@ -22,6 +22,7 @@ from ..._shared.revision_names import Target, common_target, family_of, is_activ
 from ..._shared.revision_plans import ACTIVE_ARNS, BASE, KEEPS_BASE, NAMES_REVISION, Revisions, base_options
 from ..._shared.revisions import REVISION_OPTIONS, Revisioned, is_deregistration
 from ..cluster.kind import cluster_of
+from ..common.rules import TAGGING
 from ..deployment.release_notes import note_described, note_release
 from ..service.kind import SERVICE
 from ..task.from_service import FROM_SERVICE, service_launch
@@ -32,12 +33,12 @@ from .kind import (
     PLATFORM_DEFAULTS,
     REGISTER,
     TABLE,
-    TAGS,
     TASK_DEFINITION,
     active_arns,
     comparable,
     from_reply,
     read_task_definition,
+    require_definition,
     retired_numbers,
 )
 from .verify import verify
@@ -54,7 +55,7 @@ def _deregister(arn: str) -> Step:
     return Step("ecs:DeregisterTaskDefinition", {"taskDefinition": arn}, ["state"], Policy(per_second=1))
 
 
-REVISIONS = Revisions(TABLE, TAGS, 64, comparable, _register, _deregister, ("network_mode", "runtime_platform"))
+REVISIONS = Revisions(TABLE, TAGGING, 64, comparable, _register, _deregister, ("network_mode", "runtime_platform"))
 
 
 def plan(desired: Desired, current: Live | None) -> Plan:
@@ -232,9 +233,7 @@ class TaskDefinition(Revisioned):
             reference = dig(service_launch(self), "taskDefinition")
         elif PLACEHOLDER not in (reference := self.options["from_task_definition"]):
             reference = parse_target(reference, "from_task_definition", 255).reference
-        return reference and self.require_own(
-            f"task definition '{reference}'", lambda: read_task_definition(self.aws, reference)
-        )
+        return reference and require_definition(self, reference)
 
     def adapt_base(self, base: Request, request: Request) -> Request:
         known = [container.get("name") for container in base.get("containerDefinitions", [])]

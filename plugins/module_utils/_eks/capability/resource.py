@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._core.aws.arns import account_of, is_arn
+from ..._core.aws.arns import is_arn
 from ..._core.compare.fields import Change, options_of, request_of
 from ..._core.compare.plan import Desired, Disruption, Effect, Leftover, Plan, Step, retrying
 from ..._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update
@@ -15,10 +15,10 @@ from ..._core.errors import Failure, KnownError
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, Request, dig, put
 from ..access_entry.kind import ACCESS_ENTRY, predict_own_entry, scopes_of, takes_entries
-from ..access_entry.policies import SCOPES, Scopes
+from ..access_entry.policies import SCOPES, Scopes, policy_arn
 from ..common.child import CHILD_OPTIONS, ClusterChild, cluster_in, refuse_failed
 from ..common.child_kind import NOT_YET
-from ..common.roles import preview_trust
+from ..common.roles import check_role_account, preview_trust
 from .kind import (
     ARGO_CD_POLICY,
     CAPABILITY,
@@ -141,8 +141,7 @@ class Capability(ClusterChild):
 
     def check_further(self, plan: Plan, state: State, cluster: Live) -> None:
         if role := plan.sets.get("roleArn"):
-            if is_arn(role) and "arn" in cluster and account_of(role) != account_of(cluster["arn"]):
-                raise Failure("role_arn must be in the cluster's account.")
+            check_role_account(role, cluster)
             preview_trust(self, role, "capabilities.eks.amazonaws.com")
         rival = self._rival(state) if plan.kind == "create" else None
         if rival and self.LIFECYCLE.unless_deleting(rival):
@@ -182,10 +181,10 @@ class Capability(ClusterChild):
         return after | {"version": PLACEHOLDER}
 
     def _predict_entry(self, after: Live) -> None:
-        role, prefix = after["roleArn"], f"arn:{self.aws.identity().partition}:eks::aws:cluster-access-policy/"
-        scopes: Scopes = {prefix + CLUSTER_POLICIES[after["type"]]: {"type": "cluster"}}
+        role, partition = after["roleArn"], self.aws.identity().partition
+        scopes: Scopes = {policy_arn(CLUSTER_POLICIES[after["type"]], partition): {"type": "cluster"}}
         if namespace := dig(after, "configuration.argoCd.namespace"):
-            scopes[prefix + ARGO_CD_POLICY] = {"type": "namespace", "namespaces": [namespace]}
+            scopes[policy_arn(ARGO_CD_POLICY, partition)] = {"type": "namespace", "namespaces": [namespace]}
         if entry := ACCESS_ENTRY.read(self.aws, role, self.parent):
             ACCESS_ENTRY.record(self.aws, role, self.parent, entry | {SCOPES: scopes_of(self.aws, entry) | scopes})
         else:

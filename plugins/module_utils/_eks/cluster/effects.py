@@ -10,10 +10,10 @@ from ..._core.aws.reader import Reader
 from ..._core.compare.plan import Disruption, Effect, Harm, Leftover
 from ..._core.compare.rules import overlay
 from ..._core.engine.task import Task
-from ..._core.errors import KnownError
 from ..._core.trees import Json, Options, dig
-from ..access_entry.kind import ACCESS_ENTRY
+from ..access_entry.kind import ACCESS_ENTRY, is_standard
 from ..access_entry.lockout import ADMIN_POLICY, administrators
+from ..common.role_users import roles_in
 from . import logs
 from .nodes import auto_mode_nodes, ids_of, pool_of, self_managed_nodes
 
@@ -126,7 +126,7 @@ def of_leaving_aws_auth(task: Task, cluster: Json) -> Iterator[Harm]:
         has_administrator = bool(administrators(task.aws, name, partition=task.aws.identity().partition))
         entries = ACCESS_ENTRY.all(task.aws, name)
         # A STANDARD entry lets no node in.
-        of_nodes = {one["principalArn"] for one in entries if one.get("type", "STANDARD") != "STANDARD"}
+        of_nodes = {one["principalArn"] for one in entries if not is_standard(one)}
         stranded = {name_of(role) for role in _roles_of_self_managed_nodes(task.aws, name) - of_nodes}
     first = "Go to API_AND_CONFIG_MAP first, then add"
     if not has_administrator:
@@ -144,8 +144,4 @@ def of_leaving_aws_auth(task: Task, cluster: Json) -> Iterator[Harm]:
 
 def _roles_of_self_managed_nodes(aws: Reader, cluster_name: str) -> set[str]:
     profiles = {dig(node, "IamInstanceProfile.Arn") for node in self_managed_nodes(aws, cluster_name)} - {None}
-    replies = (
-        aws.find("iam:GetInstanceProfile", {"InstanceProfileName": name_of(arn)}, KnownError("NoSuchEntity"))
-        for arn in sorted(profiles)
-    )
-    return {role["Arn"] for reply in replies for role in dig(reply, "InstanceProfile.Roles") or []}
+    return {role for profile in sorted(profiles) for role in roles_in(aws, profile)}

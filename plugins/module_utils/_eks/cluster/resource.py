@@ -104,10 +104,6 @@ class Cluster(CloudResource):
         if "connectorConfig" in draft.live:
             draft.dropped = "which is only registered"
 
-    def validate(self) -> None:
-        if not self.name and self.options["state"] != "list":
-            raise Failure("name is required, except with state: list.")
-
     def request(self) -> Request:
         VERSION_TABLE.request(self.options)
         return cluster_request(self.options, self.context.warn)

@@ -32,10 +32,10 @@ def unmanaged_users(aws: Reader, cluster: Json, role: str) -> list[str]:
     """Ids of the instances outside managed node groups that have the role, such as those of Karpenter."""
     nodes = [*self_managed_nodes(aws, cluster["name"]), *auto_mode_nodes(aws, cluster)]
     profiles = {node["InstanceId"]: dig(node, "IamInstanceProfile.Arn") for node in nodes}
-    with_role = {profile for profile in set(profiles.values()) if profile and role in _roles_in(aws, profile)}
+    with_role = {profile for profile in set(profiles.values()) if profile and role in roles_in(aws, profile)}
     return sorted(key for key, profile in profiles.items() if profile in with_role)
 
 
-def _roles_in(aws: Reader, profile: str) -> list[str]:
+def roles_in(aws: Reader, profile: str) -> list[str]:
     reply = aws.find("iam:GetInstanceProfile", {"InstanceProfileName": name_of(profile)}, KnownError("NoSuchEntity"))
-    return [role.get("Arn") for role in dig(reply, "InstanceProfile.Roles") or []]
+    return [role["Arn"] for role in dig(reply, "InstanceProfile.Roles") or []]

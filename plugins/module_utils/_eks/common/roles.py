@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from ..._core.aws.arns import name_of
+from ..._core.aws.arns import account_of, is_arn, name_of
 from ..._core.aws.reader import Reader
 from ..._core.compare.fields import each_reference, references_in
 from ..._core.compare.references import Reference
 from ..._core.engine.resource import Resource
 from ..._core.engine.task import Task
-from ..._core.errors import KnownError
+from ..._core.errors import Failure, KnownError
 from ..._core.trees import Json, Request
 from ..._shared.references import ROLE
 
@@ -52,6 +52,11 @@ def with_role_paths(task: Resource, request: Request, live: Json) -> Request:
         return role
 
     return each_reference(task.TABLE, request, completed)
+
+
+def check_role_account(role: str, cluster: Json, way_out: str = "") -> None:
+    if is_arn(role) and "arn" in cluster and account_of(role) != account_of(cluster["arn"]):
+        raise Failure(f"role_arn must be in the cluster's account. {way_out}".strip())
 
 
 def preview_trust(task: Task, role_arn: str, service: str) -> None:

@@ -14,7 +14,7 @@ from ..._core.input.options import Option
 from ..._core.kinds.draft import Draft
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, Request, Result, dig, given, without, without_paths
-from ..._shared.network import security_group_ids
+from ..._shared.network import resolve_security_groups
 from ..common.child import CHILD_OPTIONS, child_name, cluster_in
 from ..common.node_owner import NodeOwner
 from ..common.subnets import check_public_addresses, check_subnets
@@ -126,9 +126,7 @@ class Nodegroup(NodeOwner):
         live, request = current or Live(), desired.request
         if current is None and "remoteAccess" in request:
             self.refuse_blank("remote_access.source_sg", "everyone could connect to the nodes")
-        if groups := dig(request, "remoteAccess.sourceSecurityGroups"):
-            subnets = (live | request).get("subnets", [])
-            request["remoteAccess"]["sourceSecurityGroups"] = security_group_ids(self, groups, subnets)
+        resolve_security_groups(self, request, live, "remoteAccess.sourceSecurityGroups", "subnets")
         if "launchTemplate" in request:
             request["launchTemplate"] = resolved_template(
                 self, request["launchTemplate"], live.get("launchTemplate", {})

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._core.aws.arns import account_of, is_arn
 from ..._core.compare.fields import options_of, request_of
 from ..._core.compare.plan import Desired, Disruption, Plan, Step, retrying
 from ..._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update
@@ -17,7 +16,7 @@ from ..._core.trees import Json, Live, Request, dig, pick
 from ..addon.kind import ADDON
 from ..common.child import CHILD_OPTIONS, ClusterChild
 from ..common.child_kind import CLUSTER_NOT_READY
-from ..common.roles import preview_trust
+from ..common.roles import check_role_account, preview_trust
 from .kind import POD_IDENTITY, TABLE, UPDATE
 
 _AGENT = "eks-pod-identity-agent"
@@ -98,8 +97,7 @@ class PodIdentityAssociation(ClusterChild):
     def check_further(self, plan: Plan, state: State, cluster: Live) -> None:
         if not (cluster and (role := plan.sets.get(_ROLE))):
             return
-        if is_arn(role) and "arn" in cluster and account_of(role) != account_of(cluster["arn"]):
-            raise Failure("role_arn must be in the cluster's account. Name a role elsewhere as target_role_arn.")
+        check_role_account(role, cluster, "Name a role elsewhere as target_role_arn.")
         preview_trust(self, role, "pods.eks.amazonaws.com")
         if plan.kind == "create" and not dig(cluster, "computeConfig.enabled"):
             with self.advisory("look for the Pod Identity Agent"):

@@ -48,11 +48,8 @@ def _batch_environments(task: Task, cluster: Json) -> Iterator[tuple[str, str | 
         for name, one in sorted(task.aws.predictions.merge("batch:compute-environment", live).items()):
             if dig(one, "eksConfiguration.eksClusterArn") == cluster["arn"] and one.get("status") != "DELETING":
                 resources = one.get("computeResources", {})
-                yield (
-                    f"Batch compute environment '{name}'",
-                    _batch_version(resources),
-                    bool(resources.get("desiredvCpus")),
-                )
+                has_nodes = bool(resources.get("desiredvCpus"))
+                yield f"Batch compute environment '{name}'", _batch_version(resources), has_nodes
 
 
 def _batch_version(resources: Json) -> str | None:
