@@ -3,7 +3,7 @@ from __future__ import annotations
 from ..plugin_utils.bytecode import cached_bytecode
 
 with cached_bytecode():
-    from ..module_utils._eks.pod_identity.resource import PodIdentityAssociation
+    from ..module_utils._eks.pod_identity import PodIdentityAssociation
     from ..plugin_utils.direct import DirectAction
 
 

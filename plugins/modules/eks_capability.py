@@ -249,7 +249,7 @@ steps_done:
 """
 
 from ..module_utils._core.engine.module import run_module
-from ..module_utils._eks.capability.resource import Capability
+from ..module_utils._eks.capability import Capability
 
 
 def main() -> None:

@@ -195,7 +195,7 @@ steps_done:
 """
 
 from ..module_utils._core.engine.module import run_module
-from ..module_utils._eks.pod_identity.resource import PodIdentityAssociation
+from ..module_utils._eks.pod_identity import PodIdentityAssociation
 
 
 def main() -> None:

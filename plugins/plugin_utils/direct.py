@@ -20,7 +20,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.utils.display import Display
 
 from ..module_utils._core.engine.execute import collect_garbage_rarely, execute
-from ..module_utils._core.engine.playbook_process import PlaybookProcess
+from ..module_utils._core.engine.gate import PlaybookProcess
 from ..module_utils._core.engine.resource import Resource
 from ..module_utils._core.engine.task import Context, Task
 from ..module_utils._core.notes import Notes

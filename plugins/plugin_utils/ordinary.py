@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import asdict
 
 from ..module_utils._core.engine.module import PARCEL, pack, unpack
-from ..module_utils._core.engine.playbook_process import PlaybookProcess
+from ..module_utils._core.engine.gate import PlaybookProcess
 from ..module_utils._core.engine.task import Context
 from ..module_utils._core.notes import UNHEARD, NotesInFile
 from ..module_utils._core.trees import Json, given

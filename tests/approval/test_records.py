@@ -13,7 +13,7 @@ from plugins.module_utils._core.aws.client import Identity
 from plugins.module_utils._core.compare.fields import Field
 from plugins.module_utils._core.compare.plan import Desired, Harm, Plan, Policy, Step
 from plugins.module_utils._core.engine.approved_plan import Approval
-from plugins.module_utils._core.engine.state import State, Write
+from plugins.module_utils._core.engine.resource import State, Write
 from plugins.module_utils._core.engine.task import Context
 from plugins.module_utils._core.errors import Failure
 from plugins.module_utils._core.notes import Notes

@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.module_utils._eks.capability.kind import TABLE
+from plugins.module_utils._eks.capability import TABLE
 from plugins.module_utils._eks.common.child_kind import ChildKind
 from tests.export.accounts import tasks_of
 from tests.scenarios.eks_parent import create_cluster, parent_cluster

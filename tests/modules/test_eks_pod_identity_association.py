@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from plugins.module_utils._eks.pod_identity.resource import TABLE
+from plugins.module_utils._eks.pod_identity import TABLE
 from tests.scenarios.eks_parent import create_cluster, parent_cluster
 
 MODULE = "eks_pod_identity_association"

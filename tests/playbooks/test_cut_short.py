@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from plugins.module_utils._core.engine.playbook_process import PlaybookProcess
+from plugins.module_utils._core.engine.gate import PlaybookProcess
 from tests.support.catalog import ROOT
 
 CLUSTER = "gantry.aws.ecs_cluster"

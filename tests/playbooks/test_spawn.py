@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from plugins.module_utils._core.engine.playbook_process import PlaybookProcess
+from plugins.module_utils._core.engine.gate import PlaybookProcess
 from plugins.plugin_utils import routing
 from tests.playbooks.test_cut_short import eventually
 

@@ -9,9 +9,8 @@ from dataclasses import replace
 from .._core.aws.reader import Reader
 from .._core.compare.plan import Desired, Effect, Harm, Leftover, Plan, Step
 from .._core.compare.tags import STACK_TAG, as_pairs, checked_tags
-from .._core.engine.create_only import create_only_paths
-from .._core.engine.resource import Kept
-from .._core.engine.state import State
+from .._core.engine.options import create_only_paths
+from .._core.engine.resource import Kept, State
 from .._core.engine.task import Context
 from .._core.errors import AwsError, Failure, NothingWritten, Timeout
 from .._core.trees import Json, Live, Options, Request, Result, given, pick, without

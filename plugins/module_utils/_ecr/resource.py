@@ -14,8 +14,7 @@ from .._core.compare.fields import Change, by_update, options_of, request_of
 from .._core.compare.plan import Desired, Disruption, Effect, Harm, Plan, Policy, Step, retrying
 from .._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update
 from .._core.compare.tags import from_pairs, tags_of
-from .._core.engine.resource import Kept
-from .._core.engine.state import State
+from .._core.engine.resource import Kept, State
 from .._core.errors import Failure, KnownError
 from .._core.input.options import STATE, Option
 from .._core.kinds.draft import Draft
@@ -45,6 +44,22 @@ from .policies import drops_a_grant, parsed
 
 # ECR says the same of a principal that IAM has only just made as of a policy that is wrong, so the wait is short.
 _NEW_PRINCIPAL = KnownError("InvalidParameterException", "Invalid repository policy provided", retry_for=30)
+_PURGES = {"policy": POLICY, "lifecycle_policy": LIFECYCLE}
+# Options that would change what `create_only` leaves alone.
+_TWINS = {
+    "policy": "purge_policy",
+    "lifecycle_policy": "purge_lifecycle_policy",
+    "image_tag_mutability": "image_tag_mutability_exclusions",
+}
+_DOMAINS = {"aws": "amazonaws.com", "aws-us-gov": "amazonaws.com", "aws-cn": "amazonaws.com.cn"}
+_NEW: Json = {
+    MUTABILITY: "MUTABLE",
+    "imageScanningConfiguration": {"scanOnPush": False},
+    "encryptionConfiguration": {"encryptionType": "AES256"},
+    POLICY: "",
+    LIFECYCLE: "",
+    "tags": [],
+}
 
 
 def plan(desired: Desired, current: Live | None) -> Plan:
@@ -105,24 +120,6 @@ def _check_exclusions(settings: Json) -> None:
             "image_tag_mutability_exclusions goes with an image_tag_mutability of immutable_with_exclusion or"
             " mutable_with_exclusion, and each of those needs it."
         )
-
-
-_PURGES = {"policy": POLICY, "lifecycle_policy": LIFECYCLE}
-# Options that would change what `create_only` leaves alone.
-_TWINS = {
-    "policy": "purge_policy",
-    "lifecycle_policy": "purge_lifecycle_policy",
-    "image_tag_mutability": "image_tag_mutability_exclusions",
-}
-_DOMAINS = {"aws": "amazonaws.com", "aws-us-gov": "amazonaws.com", "aws-cn": "amazonaws.com.cn"}
-_NEW: Json = {
-    MUTABILITY: "MUTABLE",
-    "imageScanningConfiguration": {"scanOnPush": False},
-    "encryptionConfiguration": {"encryptionType": "AES256"},
-    POLICY: "",
-    LIFECYCLE: "",
-    "tags": [],
-}
 
 
 class Repository(Kept):

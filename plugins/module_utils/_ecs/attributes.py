@@ -13,8 +13,7 @@ from .._core.aws.reader import Reader
 from .._core.compare.fields import Field, Table
 from .._core.compare.plan import Desired, Disruption, Effect, Harm, Plan, Step
 from .._core.compare.rules import Rule
-from .._core.engine.resource import Resource
-from .._core.engine.state import State
+from .._core.engine.resource import Resource, State
 from .._core.errors import Failure
 from .._core.input.options import STATE, Option, Text
 from .._core.input.respell import as_list

@@ -43,6 +43,25 @@ _LONGEST_PATTERN = 1000
 _SMALL_SPAN = 2000
 LONGEST_EVENT = 16_000
 _NO_STREAM = KnownError("ResourceNotFoundException", "stream")
+MOST_LINES = 10_000
+# ECS shows this many of a service's events.
+_EVENTS_SHOWN = 100
+_NO_GROUP = KnownError("ResourceNotFoundException")
+# By region and log group: each stream, with the task and the container that write to it.
+Sources = dict[tuple[str, str], dict[str, str]]
+HOUR = 3_600_000
+_UNITS = {
+    spelling: size
+    for spellings, size in (
+        ("s sec secs second seconds", 1000),
+        ("m min mins minute minutes", 60_000),
+        ("h hr hrs hour hours", HOUR),
+        ("d day days", 24 * HOUR),
+        ("w week weeks", 7 * 24 * HOUR),
+    )
+    for spelling in spellings.split()
+}
+_AMOUNT = r"(\d{1,9}(?:\.\d{1,9})?) *([a-z]+) *"
 
 
 class Event(NamedTuple):
@@ -108,27 +127,6 @@ def _pattern(text: str) -> str | None:
     if text.strip() and not re.search(r'["\\%*\n]', text):
         return f'"{text.strip()[:_LONGEST_PATTERN]}"'
     return " ".join(re.findall("[A-Za-z0-9]+", text))[:_LONGEST_PATTERN].strip() or None
-
-
-MOST_LINES = 10_000
-# ECS shows this many of a service's events.
-_EVENTS_SHOWN = 100
-_NO_GROUP = KnownError("ResourceNotFoundException")
-# By region and log group: each stream, with the task and the container that write to it.
-Sources = dict[tuple[str, str], dict[str, str]]
-HOUR = 3_600_000
-_UNITS = {
-    spelling: size
-    for spellings, size in (
-        ("s sec secs second seconds", 1000),
-        ("m min mins minute minutes", 60_000),
-        ("h hr hrs hour hours", HOUR),
-        ("d day days", 24 * HOUR),
-        ("w week weeks", 7 * 24 * HOUR),
-    )
-    for spelling in spellings.split()
-}
-_AMOUNT = r"(\d{1,9}(?:\.\d{1,9})?) *([a-z]+) *"
 
 
 class LogsInfo(Task):

@@ -11,8 +11,7 @@ from .._core.aws.reader import Reader
 from .._core.compare.fields import Table
 from .._core.compare.plan import Desired, Plan
 from .._core.compare.tags import checked_tags, tags_of
-from .._core.engine.resource import Resource
-from .._core.engine.state import State
+from .._core.engine.resource import Resource, State
 from .._core.errors import Failure
 from .._core.input.options import STATE, Option
 from .._core.preview.predictions import PLACEHOLDER

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from .access_entry.resource import AccessEntry
 from .addon.resource import Addon
-from .capability.resource import Capability
+from .capability import Capability
 from .common.child import ClusterChild
 from .fargate_profile.resource import FargateProfile
 from .identity_provider_config import IdentityProviderConfig
 from .nodegroup.resource import Nodegroup
-from .pod_identity.resource import PodIdentityAssociation
+from .pod_identity import PodIdentityAssociation
 
 # Nodes need their add-ons and their access while they drain.
 CHILDREN: dict[str, type[ClusterChild]] = {

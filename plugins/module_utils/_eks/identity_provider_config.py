@@ -7,7 +7,7 @@ from .._core.compare.fields import Field, Table
 from .._core.compare.plan import Desired, Disruption, Plan, Policy, Step, retrying
 from .._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update
 from .._core.compare.rules import Rule
-from .._core.engine.state import State
+from .._core.engine.resource import State
 from .._core.engine.waiting import wait_options
 from .._core.errors import KnownError
 from .._core.iam.facts import calls

@@ -11,8 +11,7 @@ from .._core.compare.plan import Desired, Disruption, Harm, Plan, Policy, Step, 
 from .._core.compare.planning import changes_in_place, plan_changes, plan_creation, plan_deletion, plan_tags
 from .._core.compare.rules import Rule
 from .._core.compare.tags import Tagging, as_pairs, from_pairs
-from .._core.engine.resource import Kept
-from .._core.engine.state import State
+from .._core.engine.resource import Kept, State
 from .._core.engine.waiting import wait_options
 from .._core.errors import Failure, KnownError
 from .._core.iam.facts import Need, calls
@@ -21,8 +20,7 @@ from .._core.kinds.draft import Draft
 from .._core.kinds.kind import Kind, Lifecycle
 from .._core.preview.predictions import PLACEHOLDER
 from .._core.trees import Json, Live, Request, Result, dig, given, without
-from .cluster.kind import CLUSTER, read_cluster
-from .common.reaching import reachable_cluster
+from .cluster.kind import CLUSTER, reachable_cluster, read_cluster
 
 AUDIENCE = "sts.amazonaws.com"
 # Predictions are also kept under this id, by ARN, to be found once the cluster is gone.

@@ -27,6 +27,17 @@ from .selection import MODULE_OF, PartialSelection, Selection, draft_of, uses
 
 Drafts = dict[Address, Draft]
 _RUN_REVISIONS = (SERVICE.id, EXPRESS_SERVICE.id)
+# What `skip` can leave out, by the prefix of the IAM actions that read it.
+SKIPPABLE = {
+    "application-autoscaling": "the autoscaling of ECS services",
+    "autoscaling": "the tags of node groups' Auto Scaling groups",
+    "batch": "Batch",
+    "ecr": "ECR repositories",
+    "ecs": "ECS",
+    "eks": "EKS",
+    "iam": "the OIDC providers of EKS clusters",
+    "scheduler": "scheduled tasks",
+}
 
 
 def _leave_generated_definitions_to_express(drafts: Drafts) -> None:
@@ -100,19 +111,6 @@ def _in_order(drafts: Drafts, needs: dict[Address, list[Address]]) -> Iterator[D
     first = [address for address in drafts if ":" not in address.name or address.kind != TASK_DEFINITION.id]
     for address in sorted(first, key=lambda address: (rank[address.kind], address.parent, address.name)):
         yield from visit(address)
-
-
-# What `skip` can leave out, by the prefix of the IAM actions that read it.
-SKIPPABLE = {
-    "application-autoscaling": "the autoscaling of ECS services",
-    "autoscaling": "the tags of node groups' Auto Scaling groups",
-    "batch": "Batch",
-    "ecr": "ECR repositories",
-    "ecs": "ECS",
-    "eks": "EKS",
-    "iam": "the OIDC providers of EKS clusters",
-    "scheduler": "scheduled tasks",
-}
 
 
 class ExportInfo(Task):

@@ -10,8 +10,7 @@ from typing import ClassVar
 
 from .._core.aws.arns import name_of
 from .._core.compare.plan import Desired, Disruption, Policy, Step
-from .._core.engine.resource import Kept
-from .._core.engine.state import State
+from .._core.engine.resource import Kept, State
 from .._core.errors import Failure, KnownError
 from .._core.iam.facts import calls, declare
 from .._core.input.options import Option, OptionType

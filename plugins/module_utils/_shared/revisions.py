@@ -11,9 +11,8 @@ from .._core.aws.model import input_shape
 from .._core.compare.plan import Desired, Plan, Step
 from .._core.compare.shapes import restrict
 from .._core.compare.tags import tags_of, without_marks
-from .._core.engine.create_only import create_only_paths
-from .._core.engine.resource import Kept
-from .._core.engine.state import State
+from .._core.engine.options import create_only_paths
+from .._core.engine.resource import Kept, State
 from .._core.errors import AwsError, Failure
 from .._core.input.options import STATE, Option, OptionType
 from .._core.preview.predictions import PLACEHOLDER

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..._core.aws.reader import Reader
 from ..._core.compare.plan import Desired, Plan, Policy, Step, retrying
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.errors import Failure, KnownError
 from ..._core.iam.facts import Need, calls
 from ..._core.preview.predictions import PLACEHOLDER

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 
 from ..._core.aws.reader import Reader
 from ..._core.compare.plan import Desired, Step, retrying
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.errors import Failure, KnownError
 from ..._core.iam.facts import ANY, Need, calls
 from ..._core.preview.predictions import PLACEHOLDER

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from ..._core.aws.reader import Reader
 from ..._core.compare.plan import Desired, Disruption, Policy, Step
 from ..._core.compare.tags import STACK_TAG
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.errors import Failure, KnownError
 from ..._core.iam.facts import calls
 from ..._core.trees import Json, Live, Result, dig

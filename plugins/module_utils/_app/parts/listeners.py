@@ -10,7 +10,7 @@ from itertools import count
 from ..._core.aws.arns import name_of
 from ..._core.aws.reader import Reader
 from ..._core.compare.plan import Desired, Disruption, Effect, Harm, Step, retrying
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.errors import Failure, KnownError
 from ..._core.iam.facts import Need, calls
 from ..._core.preview.predictions import PLACEHOLDER

@@ -14,8 +14,7 @@ from ..._core.aws.reader import Reader
 from ..._core.compare.fields import Table
 from ..._core.compare.plan import Desired, Plan, Step
 from ..._core.compare.tags import STACK_TAG
-from ..._core.engine.resource import Kept
-from ..._core.engine.state import State
+from ..._core.engine.resource import Kept, State
 from ..._core.errors import Failure, KnownError
 from ..._core.iam.facts import Fact
 from ..._core.input.options import STATE

@@ -8,8 +8,7 @@ from typing import ClassVar
 
 from ..._core.aws.arns import is_arn
 from ..._core.compare.plan import Desired, Disruption, Effect, Harm, Plan, Policy, Step, retrying
-from ..._core.engine.resource import Kept
-from ..._core.engine.state import State
+from ..._core.engine.resource import Kept, State
 from ..._core.engine.waiting import READ_LAG
 from ..._core.errors import Failure, KnownError, Timeout
 from ..._core.preview.predictions import PLACEHOLDER

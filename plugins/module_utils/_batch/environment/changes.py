@@ -33,6 +33,8 @@ from .kind import (
 from .launch_templates import check_template, completed_template
 
 _PROVIDER_RULE = Rule(members={"instanceLaunchTemplate": Rule(members={"capacityReservations": Rule(whole=True)})})
+_ALWAYS_SET = ("instance_types", "instance_role", "subnets")
+_LEAVE_THE_COUNT = "Remove desiredv_cpus, or give create_only: [desiredv_cpus] to leave it to Batch after the creation."
 
 
 def differences(desired: Json, current: Json) -> list[Change]:
@@ -100,10 +102,6 @@ def _keep_image_shown_as_override(wanted: Json, live: Json) -> None:
         )
         if matches(ours, theirs, FIELDS["ec2_configuration"].rule):
             del wanted["ec2Configuration"]
-
-
-_ALWAYS_SET = ("instance_types", "instance_role", "subnets")
-_LEAVE_THE_COUNT = "Remove desiredv_cpus, or give create_only: [desiredv_cpus] to leave it to Batch after the creation."
 
 
 def refuse_fixed(changes: list[Change], current: Json) -> None:

@@ -10,7 +10,7 @@ from ..._core.aws.arns import check_region, is_arn, same_resource
 from ..._core.aws.reader import Reader
 from ..._core.compare.plan import Desired, Disruption, Harm, Plan, Step
 from ..._core.compare.rules import overlay
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.engine.task import Task
 from ..._core.engine.waiting import wait_options
 from ..._core.errors import AwsError, Failure, KnownError

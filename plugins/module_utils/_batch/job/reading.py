@@ -28,6 +28,10 @@ STARTED = ("STARTING", "RUNNING")
 ENDED = ("SUCCEEDED", "FAILED")
 STATUSES = (*WAITING, *STARTED, *ENDED)
 _SUMMARY = ("jobId", "jobArn", "jobName", "jobDefinition", "status", "statusReason", "createdAt", "arrayProperties")
+# Seconds that a job gets to show in the listing before it is taken not to exist. Submitting twice is the worse mistake.
+PATIENCE = 60
+# Of the newest jobs of a name.
+_REMEMBERED, _SEARCHED = 100, 1000
 
 
 def describe_jobs(aws: Reader, ids: Iterable[str]) -> list[Live]:
@@ -98,12 +102,6 @@ def job_in_snake_case(job: Json) -> Result:
 
 def summary_in_snake_case(job: Json) -> Result:
     return Result(snake_reply(LIST, "jobSummaryList", job))
-
-
-# Seconds that a job gets to show in the listing before it is taken not to exist. Submitting twice is the worse mistake.
-PATIENCE = 60
-# Of the newest jobs of a name.
-_REMEMBERED, _SEARCHED = 100, 1000
 
 
 class Namesakes:

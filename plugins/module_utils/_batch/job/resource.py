@@ -9,8 +9,7 @@ from ..._core.aws.arns import check_identity, is_arn
 from ..._core.aws.reader import Reader
 from ..._core.compare.plan import Desired, Disruption, Effect, Harm, Leftover, Plan, Policy, Step
 from ..._core.compare.planning import plan_creation
-from ..._core.engine.resource import Resource
-from ..._core.engine.state import State
+from ..._core.engine.resource import Resource, State
 from ..._core.engine.task import Context
 from ..._core.engine.waiting import wait_options
 from ..._core.errors import AwsError, Failure, Timeout

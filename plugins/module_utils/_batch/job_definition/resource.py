@@ -8,7 +8,7 @@ from ..._core.aws.arns import check_region
 from ..._core.aws.reader import Reader
 from ..._core.compare.plan import Desired, Plan, Policy, Step
 from ..._core.compare.references import Address
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.engine.task import Context
 from ..._core.errors import Failure
 from ..._core.kinds.draft import Draft

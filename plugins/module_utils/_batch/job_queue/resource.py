@@ -9,7 +9,7 @@ from ..._core.aws.arns import Arn, check_region, is_arn, name_of, same_resource
 from ..._core.compare.fields import options_of, request_of
 from ..._core.compare.plan import Desired, Disruption, Effect, Harm, Plan, Step, retrying
 from ..._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update, refuse
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.engine.waiting import wait_options
 from ..._core.errors import AwsError, Failure, KnownError
 from ..._core.input.options import STATE

@@ -8,8 +8,7 @@ from ..._core.aws.arns import is_arn
 from ..._core.compare.fields import options_of, request_of
 from ..._core.compare.plan import Desired, Plan, Step
 from ..._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update, refuse
-from ..._core.engine.resource import Kept
-from ..._core.engine.state import State
+from ..._core.engine.resource import Kept, State
 from ..._core.errors import Failure
 from ..._core.input.options import STATE, Option
 from ..._core.kinds.draft import Draft

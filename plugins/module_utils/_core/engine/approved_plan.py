@@ -14,8 +14,7 @@ from ..errors import Failure
 from ..input.connection import CONNECTION_OPTIONS
 from ..notes import UNHEARD
 from ..trees import Json, Live, given, without
-from .resource import Resource
-from .state import State
+from .resource import Resource, State
 
 _CLAIMS, _REVISIONS, _FORESEEN = "approval:claim", "approval:revision", "approval:foreseen"
 

@@ -18,12 +18,12 @@ from ..input.connection import CONNECTION_OPTIONS, records_actions, resolve
 from ..input.options import OptionType
 from ..input.respell import completed, respell
 from ..trees import Json, Options, given
-from .blanks import warn_of_blanks
 from .failures import bare_result, failure_result, time_limit
 from .gate import check_account
 from .ledger import Ledger
 from .loop import converge
 from .masking import Secrets, masked
+from .options import warn_of_blanks
 from .resource import Kept, Resource
 from .run import Run
 from .task import Context, Task

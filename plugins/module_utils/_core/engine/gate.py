@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
 
 from ..compare.hiding import HIDDEN, HIDDEN_AND_CHANGED
 from ..compare.plan import Harm, Step, summed
@@ -14,6 +18,31 @@ from .task import Context, Task
 
 CONSENT = "allow_disruption"
 ACCOUNTS = "allowed_account_ids"
+
+
+@dataclass(frozen=True)
+class PlaybookProcess:
+    """Whether ansible-playbook is still there. Its workers have their own sessions, and survive it and its terminal."""
+
+    pid: int
+    # For a task with `poll: 0`, which is meant to outlive the playbook: a folder that only an orderly exit removes.
+    folder: str | None = None
+
+    def allows_writes(self) -> bool:
+        return _is_running(self.pid) or (self.folder is not None and not os.path.exists(self.folder))
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        # Signal 0 sends nothing. Under `become` the process may be another user's.
+        with suppress(PermissionError):
+            os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    # A killed process keeps its id until its parent collects it, which the first process of a container may never do.
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()[0] != b"Z"
+    return True
 
 
 def check_account(task: Task) -> None:

@@ -10,9 +10,7 @@ from ..compare.plan import Desired, Plan, Step
 from ..compare.planning import predicted_state
 from ..errors import Failure, TryAgain
 from ..trees import Result
-from .arn_lookup import with_arns
-from .blanks import refuse_blank_purges
-from .create_only import create_only_paths
+from .options import create_only_paths, refuse_blank_purges, with_arns
 from .recovery import send_with_recovery
 from .run import Run
 from .waiting import Probe

@@ -20,7 +20,7 @@ from ..notes import Notes, NotesInFile
 from ..preview.store import CarriedStore, from_text, to_text
 from ..trees import Json
 from .execute import collect_garbage_rarely, execute, options_of_module
-from .playbook_process import PlaybookProcess
+from .gate import PlaybookProcess
 from .task import Context, Task
 
 # The argument in which the action plugin instructs a module, and the result key in which the module answers.

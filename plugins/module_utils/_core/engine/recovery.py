@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ..compare.plan import Step
 from ..errors import AwsError, Disconnected, Throttled
 from ..trees import Json
+from .resource import Refusal
 from .run import Run
-from .state import Refusal
 
 
 class Next(Enum):

@@ -15,8 +15,7 @@ from ..errors import AwsError, Failure
 from ..trees import Json, Live, Request, Result
 from . import gate
 from .ledger import Ledger
-from .resource import Resource
-from .state import State, Write
+from .resource import Resource, State, Write
 from .waiting import Probe
 
 

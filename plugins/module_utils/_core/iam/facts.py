@@ -5,7 +5,7 @@ A resource is a template, "service:resource", which becomes an ARN of the task's
 resource. A path that begins with `seen` points into the resources that the task has read. A value that is an ARN
 replaces the whole template if it comes last, and otherwise gives its name.
 
-Each kind declares the rows of its own calls. defaults.py judges a call that has none.
+Each kind declares the rows of its own calls. permissions.py judges a call that has none.
 """
 
 from __future__ import annotations

@@ -20,6 +20,13 @@ from .facts import ANY, CHILD_READS, FACTS, PROFILE_ROLE, Fact, Need, actions_in
 _VERB = re.compile(r"^[A-Z][a-z]+")
 _PROFILE = re.compile(r"(?i)instance(role|profile)")
 _ROLE = re.compile(r"(?i)role(arn)?$")
+# Any other state is one to wait for, even without `wait`.
+_PLAIN_STATES = ("present", "absent", "list", "get")
+# IAM has no say in who may ask for their own identity, or over local files.
+_NEVER_DENIED = ("sts:GetCallerIdentity", "file:")
+_VARIABLE = re.compile(r"\{([^{}=]+)(?:=([^{}]*))?\}")
+_UNKNOWN = re.compile(rf"[^/:]*{re.escape(PLACEHOLDER)}.*")
+_REVISION = re.compile(rf"(.*:(?:{'|'.join(REVISIONED_TYPES)})/[^:]+)(:[\d*]+)?")
 
 
 def _default_fact(action: str, params: Json) -> Fact:
@@ -53,15 +60,6 @@ def _text_paths(value: Any, shape: Shape, path: str = "") -> Iterator[str]:
             yield from _text_paths(item, shape.member, path)
     elif shape.type_name == "string":
         yield path.removeprefix(".")
-
-
-# Any other state is one to wait for, even without `wait`.
-_PLAIN_STATES = ("present", "absent", "list", "get")
-# IAM has no say in who may ask for their own identity, or over local files.
-_NEVER_DENIED = ("sts:GetCallerIdentity", "file:")
-_VARIABLE = re.compile(r"\{([^{}=]+)(?:=([^{}]*))?\}")
-_UNKNOWN = re.compile(rf"[^/:]*{re.escape(PLACEHOLDER)}.*")
-_REVISION = re.compile(rf"(.*:(?:{'|'.join(REVISIONED_TYPES)})/[^:]+)(:[\d*]+)?")
 
 
 def required_permissions(

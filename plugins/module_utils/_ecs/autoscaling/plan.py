@@ -37,6 +37,19 @@ from .kind import (
     target_name,
 )
 
+NOT_FOUND = KnownError("ObjectNotFoundException", retry_for=60)
+_BUSY = KnownError("ConcurrentUpdateException")
+# The first target of an account creates the linked role, and a new service takes a moment to be seen.
+_REGISTERING = retrying(
+    _BUSY,
+    KnownError("ValidationException", "Unable to assume IAM role", retry_for=120),
+    KnownError("ValidationException", "ECS service doesn't exist", retry_for=30),
+)
+_NO_ACCESS_YET = KnownError("FailedResourceAccessException", retry_for=120)
+_PUTTING = retrying(_BUSY, NOT_FOUND, _NO_ACCESS_YET)
+_DELETING = Policy(retry_on=[_BUSY, _NO_ACCESS_YET], skip_on=[NOT_FOUND])
+_BOUNDS = {"MinCapacity": "min_capacity", "MaxCapacity": "max_capacity"}
+
 
 def requested_items(listing: Listing, items: list[Options]) -> dict[str, Json]:
     """The request for each item of the option, by name."""
@@ -100,19 +113,6 @@ def _check_action(action: Json) -> None:
 
 
 _CHECKS = {TARGET_TRACKING.option: _check_tracking, STEP_SCALING.option: _check_steps, SCHEDULED.option: _check_action}
-
-NOT_FOUND = KnownError("ObjectNotFoundException", retry_for=60)
-_BUSY = KnownError("ConcurrentUpdateException")
-# The first target of an account creates the linked role, and a new service takes a moment to be seen.
-_REGISTERING = retrying(
-    _BUSY,
-    KnownError("ValidationException", "Unable to assume IAM role", retry_for=120),
-    KnownError("ValidationException", "ECS service doesn't exist", retry_for=30),
-)
-_NO_ACCESS_YET = KnownError("FailedResourceAccessException", retry_for=120)
-_PUTTING = retrying(_BUSY, NOT_FOUND, _NO_ACCESS_YET)
-_DELETING = Policy(retry_on=[_BUSY, _NO_ACCESS_YET], skip_on=[NOT_FOUND])
-_BOUNDS = {"MinCapacity": "min_capacity", "MaxCapacity": "max_capacity"}
 
 
 def plan(desired: Desired, current: Live | None) -> Plan:

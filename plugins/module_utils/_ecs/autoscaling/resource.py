@@ -11,8 +11,7 @@ from ..._core.aws.arns import name_of
 from ..._core.compare.plan import Desired, Effect, Harm, Leftover, Plan, Step
 from ..._core.compare.references import Address
 from ..._core.compare.tags import STACK_TAG
-from ..._core.engine.resource import Kept
-from ..._core.engine.state import State
+from ..._core.engine.resource import Kept, State
 from ..._core.engine.task import Task
 from ..._core.errors import Failure, KnownError
 from ..._core.input.options import STATE, Option

@@ -13,8 +13,7 @@ from ..._core.compare.plan import Desired, Disruption, Effect, Harm, Leftover, P
 from ..._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update, predicted_state
 from ..._core.compare.shapes import restrict
 from ..._core.compare.tags import tags_of
-from ..._core.engine.resource import Kept
-from ..._core.engine.state import State
+from ..._core.engine.resource import Kept, State
 from ..._core.engine.waiting import wait_options
 from ..._core.errors import Failure, KnownError, NothingWritten
 from ..._core.input.options import STATE

@@ -12,7 +12,7 @@ from ..._core.compare.plan import Desired, Effect, Harm, Plan, Step
 from ..._core.compare.planning import plan_changes
 from ..._core.compare.references import Address
 from ..._core.compare.rules import Rule
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.engine.waiting import wait_options
 from ..._core.errors import AwsError, Failure
 from ..._core.input.options import Option

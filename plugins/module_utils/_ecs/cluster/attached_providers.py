@@ -10,7 +10,7 @@ from ..._core.aws.reader import Reader
 from ..._core.compare.fields import Change, options_of, request_of
 from ..._core.compare.plan import Effect, Plan, Step, retrying
 from ..._core.compare.rules import matches
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.engine.task import Task
 from ..._core.errors import AwsError, Failure, KnownError
 from ..._core.trees import Json, Live, Request, dig, pick

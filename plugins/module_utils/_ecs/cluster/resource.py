@@ -11,7 +11,7 @@ from ..._core.compare.fields import Change, by_update, options_of, request_of
 from ..._core.compare.plan import Desired, Effect, Plan, Policy, Step, retrying
 from ..._core.compare.planning import plan_creation, plan_deletion, plan_update
 from ..._core.compare.tags import tags_of
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.engine.task import Context
 from ..._core.engine.waiting import wait_options
 from ..._core.errors import AwsError, Failure
@@ -37,6 +37,14 @@ from .kind import (
     checked_exec,
     require_cluster,
 )
+
+_INSTANCES = "registeredContainerInstancesCount"
+_NEW: Json = {
+    **dict.fromkeys((_INSTANCES, "runningTasksCount", "pendingTasksCount", "activeServicesCount"), 0),
+    **{name: [] for name in ("statistics", "tags")},
+    # A new cluster follows the account's setting, which is off unless someone has changed it.
+    "settings": [{"name": "containerInsights", "value": "disabled"}],
+}
 
 
 def plan(desired: Desired, current: Live | None) -> Plan:
@@ -92,15 +100,6 @@ def _update_step(changes: list[Change], cluster: Json) -> Step:
         halves = cluster.get("configuration", {}) | params["configuration"]
         params["configuration"] = {name: half for name, half in halves.items() if half}
     return Step(UPDATE, params, options_of(changes), retrying(*CLUSTER_BUSY))
-
-
-_INSTANCES = "registeredContainerInstancesCount"
-_NEW: Json = {
-    **dict.fromkeys((_INSTANCES, "runningTasksCount", "pendingTasksCount", "activeServicesCount"), 0),
-    **{name: [] for name in ("statistics", "tags")},
-    # A new cluster follows the account's setting, which is off unless someone has changed it.
-    "settings": [{"name": "containerInsights", "value": "disabled"}],
-}
 
 
 class Cluster(CloudResource):

@@ -32,19 +32,6 @@ NO_LINKED_ROLE = KnownError("ClientException", "Service Linked Role does not exi
 WHY_TASKS_STOPPED = "ecs:DescribeTasks DescribeTaskDefinition logs:GetLogEvents"
 # Whatever runs a definition passes its roles.
 DEFINITION_ROLES = passes("seen.taskRoleArn", "seen.executionRoleArn", when="taskDefinition")
-
-
-class _Tagging(Tagging):
-    def to_api(self, tags: Tags) -> list[Tags]:
-        return [{"key": key, "value": value} for key, value in tags.items()]
-
-    def check(self, key: str, value: str) -> None:
-        if not re.fullmatch(r"[\w\s.:/=+\-@]*", key + value):
-            raise Failure(f"{self.option}.{key}: ECS takes only letters, digits, spaces and _.:/=+-@ in tags.")
-
-
-TAGGING = _Tagging("ecs")
-
 # AWS's own capacity providers.
 BUILT_IN = ("FARGATE", "FARGATE_SPOT")
 STRATEGY = [{"capacity_provider": Option(str, required=True), "weight": int, "base": int}]
@@ -57,6 +44,18 @@ STRATEGY_RULE = Rule(
         "base": Rule(default=0),
     },
 )
+
+
+class _Tagging(Tagging):
+    def to_api(self, tags: Tags) -> list[Tags]:
+        return [{"key": key, "value": value} for key, value in tags.items()]
+
+    def check(self, key: str, value: str) -> None:
+        if not re.fullmatch(r"[\w\s.:/=+\-@]*", key + value):
+            raise Failure(f"{self.option}.{key}: ECS takes only letters, digits, spaces and _.:/=+-@ in tags.")
+
+
+TAGGING = _Tagging("ecs")
 
 
 def provider_name(reference: str) -> str:

@@ -9,8 +9,7 @@ from ..._core.aws.model import has_operation, upgrade_hint
 from ..._core.compare.fields import Table
 from ..._core.compare.plan import Desired, Plan, Step
 from ..._core.compare.planning import predicted_state
-from ..._core.engine.resource import Resource
-from ..._core.engine.state import State
+from ..._core.engine.resource import Resource, State
 from ..._core.engine.waiting import READ_LAG
 from ..._core.errors import AwsError, Failure, KnownError
 from ..._core.input.limits import check_range

@@ -31,6 +31,8 @@ STAGES = (
 ROLLING_BACK = ("ROLLBACK_REQUESTED", "ROLLBACK_IN_PROGRESS", "STOP_REQUESTED")
 ROLLED_BACK = "ROLLBACK_SUCCESSFUL"
 ENDED_BADLY = ("STOPPED", "ROLLBACK_FAILED")
+# How many services a progress line names, and a failure explains in depth.
+NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -165,10 +167,6 @@ def _reason(release: Release) -> str:
     return quoted(
         record.get("statusReason") or dig(record, "rollback.reason") or release.target.get("rolloutStateReason")
     )
-
-
-# How many services a progress line names, and a failure explains in depth.
-NAMED = 5
 
 
 def report(release: Release, options: Options) -> Json:

@@ -11,8 +11,7 @@ from typing import NamedTuple
 from ..._core.aws.arns import name_of
 from ..._core.compare.fields import Table
 from ..._core.compare.plan import Desired, Disruption, Plan, Policy, Step
-from ..._core.engine.resource import Resource
-from ..._core.engine.state import State
+from ..._core.engine.resource import Resource, State
 from ..._core.errors import AwsError, Failure, KnownError
 from ..._core.iam.facts import Need, calls, declare
 from ..._core.input.limits import check_range

@@ -13,8 +13,7 @@ from ..._core.compare.fields import options_of, request_of
 from ..._core.compare.plan import Desired, Disruption, Effect, Harm, Plan, Policy, Step
 from ..._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update
 from ..._core.compare.tags import tags_of
-from ..._core.engine.resource import Kept
-from ..._core.engine.state import State
+from ..._core.engine.resource import Kept, State
 from ..._core.engine.waiting import wait_options
 from ..._core.errors import AwsError, Failure, KnownError
 from ..._core.input.options import STATE
@@ -60,6 +59,16 @@ _NOT_YET = (
 )
 # Neither call has a token, and a repeated update would start a second deployment.
 _POLICY = Policy(retry_on=_NOT_YET, once=True)
+# The members of the create request that are the service's own. The others belong to a configuration.
+_OF_THE_SERVICE = ("serviceName", "cluster", "infrastructureRoleArn", "tags")
+# What ECS chooses where a request leaves it out.
+_FILLED_IN: dict[str, Json] = {
+    "primaryContainer": {
+        "containerPort": 80,
+        "awsLogsConfiguration": {"logGroup": PLACEHOLDER, "logStreamPrefix": "ecs"},
+    },
+    "scalingTarget": {"autoScalingMetric": "AVERAGE_CPU", "autoScalingTargetValue": 60},
+}
 
 
 def plan(desired: Desired, current: Live | None) -> Plan:
@@ -116,18 +125,6 @@ def _check(request: Json) -> None:
     logs = dig(request, "primaryContainer.awsLogsConfiguration")
     if logs and not logs.keys() >= {"logGroup", "logStreamPrefix"}:
         raise Failure("primary_container.aws_logs_configuration needs log_group and log_stream_prefix.")
-
-
-# The members of the create request that are the service's own. The others belong to a configuration.
-_OF_THE_SERVICE = ("serviceName", "cluster", "infrastructureRoleArn", "tags")
-# What ECS chooses where a request leaves it out.
-_FILLED_IN: dict[str, Json] = {
-    "primaryContainer": {
-        "containerPort": 80,
-        "awsLogsConfiguration": {"logGroup": PLACEHOLDER, "logStreamPrefix": "ecs"},
-    },
-    "scalingTarget": {"autoScalingMetric": "AVERAGE_CPU", "autoScalingTargetValue": 60},
-}
 
 
 @dataclass

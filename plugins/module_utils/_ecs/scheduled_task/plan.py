@@ -23,6 +23,8 @@ from .kind import ECS, LAUNCH_TYPE, NETWORK, OVERRIDES, PLATFORM, PROVIDERS, TAB
 START = "StartDate"
 EXPRESSION = "ScheduleExpression"
 _AT_ONCE = "runs the task at once"
+_LONGEST_DESCRIPTION = 512
+_NEW_ROLE = KnownError("ValidationException", "must allow AWS EventBridge Scheduler to assume the role", retry_for=120)
 
 
 def _start_date(request: Json, live: Json, now: str) -> str:
@@ -92,10 +94,6 @@ def _time(text: str) -> datetime:
 
 def _text(time: datetime | str) -> str:
     return utc_time(time, "start_date")
-
-
-_LONGEST_DESCRIPTION = 512
-_NEW_ROLE = KnownError("ValidationException", "must allow AWS EventBridge Scheduler to assume the role", retry_for=120)
 
 
 def plan(desired: Desired, current: Live | None) -> Plan:

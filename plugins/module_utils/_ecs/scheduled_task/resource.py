@@ -13,10 +13,8 @@ from ..._core.compare.plan import Desired, Plan
 from ..._core.compare.references import Address
 from ..._core.compare.shapes import to_snake
 from ..._core.compare.tags import STACK_TAG
-from ..._core.engine.arn_lookup import with_arns
-from ..._core.engine.create_only import create_only_paths
-from ..._core.engine.resource import Kept
-from ..._core.engine.state import State
+from ..._core.engine.options import create_only_paths, with_arns
+from ..._core.engine.resource import Kept, State
 from ..._core.errors import Failure
 from ..._core.input.options import STATE
 from ..._core.kinds.draft import Draft
@@ -49,6 +47,11 @@ from .kind import (
     with_mark_apart,
 )
 from .plan import plan
+
+_CAPACITY = ("launch_type", "capacity_provider_strategy")
+_ABOUT_THE_DEFINITION = (DEFINITION, OVERRIDES, f"{NETWORK}.Subnets")
+# What Scheduler fills in.
+_RETRIES = {"MaximumEventAgeInSeconds": 86400, "MaximumRetryAttempts": 185}
 
 
 def _schedule_request(options: Options) -> Request:
@@ -102,13 +105,6 @@ def _over_service(options: Options, launch: Json) -> Options:
         }
         options = options | {"network_configuration": own | options.get("network_configuration", {})}
     return Options(borrowed | options)
-
-
-_CAPACITY = ("launch_type", "capacity_provider_strategy")
-_ABOUT_THE_DEFINITION = (DEFINITION, OVERRIDES, f"{NETWORK}.Subnets")
-
-# What Scheduler fills in.
-_RETRIES = {"MaximumEventAgeInSeconds": 86400, "MaximumRetryAttempts": 185}
 
 
 class ScheduledTask(Kept):

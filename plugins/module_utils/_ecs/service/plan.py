@@ -32,6 +32,14 @@ _NOT_YET = (
     KnownError(_INVALID, "unable to assume the configured ECS Infrastructure Role"),
     KnownError(_INVALID, "does not have an associated load balancer"),
 )
+# What a CodeDeploy deployment sets. It differs from the creating task as soon as there has been one.
+CODE_DEPLOYED = (
+    "task_definition",
+    "network_configuration",
+    "platform_version",
+    "load_balancers",
+    "capacity_provider_strategy",
+)
 
 
 def _create_step(request: Json, options: Sequence[str]) -> Step:
@@ -90,16 +98,6 @@ def _without_cleared_logs(request: Json) -> Json:
 def hint_at_rebalancing(error: AwsError) -> None:
     if error.among([KnownError(_INVALID, "zone rebalancing")]):
         error.message += " Set availability_zone_rebalancing to DISABLED in the same task."
-
-
-# What a CodeDeploy deployment sets. It differs from the creating task as soon as there has been one.
-CODE_DEPLOYED = (
-    "task_definition",
-    "network_configuration",
-    "platform_version",
-    "load_balancers",
-    "capacity_provider_strategy",
-)
 
 
 def plan(desired: Desired, current: Live | None) -> Plan:

@@ -16,8 +16,7 @@ from ..._core.compare.plan import Desired, Effect, Plan, Step
 from ..._core.compare.planning import predicted_state
 from ..._core.compare.references import Address
 from ..._core.compare.rules import overlay
-from ..._core.engine.resource import Kept
-from ..._core.engine.state import State
+from ..._core.engine.resource import Kept, State
 from ..._core.engine.waiting import READ_LAG, wait_options
 from ..._core.errors import AwsError, Failure
 from ..._core.input.options import STATE, Option

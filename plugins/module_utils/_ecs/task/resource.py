@@ -11,8 +11,7 @@ from ..._core.aws.arns import check_region, name_of
 from ..._core.aws.reader import Reader
 from ..._core.compare.plan import Desired, Disruption, Plan, Policy, Step
 from ..._core.compare.planning import plan_creation
-from ..._core.engine.resource import Resource
-from ..._core.engine.state import State
+from ..._core.engine.resource import Resource, State
 from ..._core.engine.task import Context
 from ..._core.engine.waiting import Waiter, wait_options
 from ..._core.errors import Failure, KnownError, Timeout, TryAgain
@@ -48,6 +47,11 @@ _NEW_ROLE = (
     KnownError("ClientException", "unable to assume the role", retry_for=60),
     NEW_LINKED_ROLE,
 )
+# How long, and how often, to try again to place a task. A failure that outlasts this is unlikely to pass soon.
+PLACEMENT_SECONDS = 120
+PLACEMENT_PAUSE = 5
+# community.aws's default for these, and so no more than "not set".
+_UNSET_IF_EMPTY = ("container_instances", "capacity_provider_strategy")
 
 
 def plan(desired: Desired, current: Live | None) -> Plan:
@@ -82,12 +86,6 @@ def _remainder(request: Json, current: Live) -> Json:
         remainder["clientToken"] = hashlib.sha256(f"{request['clientToken']} {current['tries']}".encode()).hexdigest()
     return remainder
 
-
-# How long, and how often, to try again to place a task. A failure that outlasts this is unlikely to pass soon.
-PLACEMENT_SECONDS = 120
-PLACEMENT_PAUSE = 5
-# community.aws's default for these, and so no more than "not set".
-_UNSET_IF_EMPTY = ("container_instances", "capacity_provider_strategy")
 
 declare(
     calls(STOP, "ecs:task/{cluster=default}/{task}", later=WHY_TASKS_STOPPED),

@@ -9,8 +9,8 @@ from ..._core.aws.arns import name_of
 from ..._core.aws.reader import Reader
 from ..._core.compare.plan import Desired, Disruption, Effect, Harm, Plan, Policy, Step
 from ..._core.compare.references import Address
-from ..._core.engine.create_only import create_only_paths
-from ..._core.engine.state import State
+from ..._core.engine.options import create_only_paths
+from ..._core.engine.resource import State
 from ..._core.engine.task import Context
 from ..._core.errors import Failure, KnownError
 from ..._core.input.limits import check_range

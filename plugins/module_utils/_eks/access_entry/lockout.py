@@ -11,7 +11,7 @@ from ..._core.compare.plan import Disruption, Effect, Harm, Step
 from ..._core.engine.task import Task
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Live, dig
-from ..capability.kind import ARGO_CD_POLICY, CAPABILITY, CLUSTER_POLICIES
+from ..capability import ARGO_CD_POLICY, CAPABILITY, CLUSTER_POLICIES
 from ..cluster.kind import CLUSTER
 from ..common.node_owner import predates
 from ..common.role_users import managed_users, unmanaged_users
@@ -20,6 +20,9 @@ from .kind import ACCESS_ENTRY, DELETE, SERVICE_LINKED, UPDATE, is_standard, pre
 from .policies import ASSOCIATE, DISASSOCIATE, OPTION, REVOKES, SCOPES, Scopes, partition_of, policy_arn
 
 ADMIN_POLICY = "AmazonEKSClusterAdminPolicy"
+# The policy through which the nodes of Auto Mode get their rights.
+_NODE_POLICY = "AmazonEKSAutoNodePolicy"
+_CAPABILITY_POLICIES = {*CLUSTER_POLICIES.values(), ARGO_CD_POLICY}
 
 
 def _grants_administration(scopes: Scopes) -> bool:
@@ -45,11 +48,6 @@ def predict_creator(aws: Reader, cluster_name: str) -> None:
     if principal:
         scopes = {policy_arn(ADMIN_POLICY, aws.identity().partition): {"type": "cluster"}}
         predict_own_entry(aws, cluster_name, principal, {"type": "STANDARD", "kubernetesGroups": [], SCOPES: scopes})
-
-
-# The policy through which the nodes of Auto Mode get their rights.
-_NODE_POLICY = "AmazonEKSAutoNodePolicy"
-_CAPABILITY_POLICIES = {*CLUSTER_POLICIES.values(), ARGO_CD_POLICY}
 
 
 def lockouts(task: Task, step: Step, entry: Live) -> Iterator[Effect]:

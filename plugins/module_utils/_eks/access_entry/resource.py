@@ -12,7 +12,7 @@ from ..._core.compare.fields import options_of, request_of
 from ..._core.compare.plan import Desired, Effect, Plan, Step, retrying
 from ..._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update
 from ..._core.compare.references import Address
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.errors import AwsError, Failure, KnownError
 from ..._core.kinds.draft import Draft
 from ..._core.preview.predictions import PLACEHOLDER

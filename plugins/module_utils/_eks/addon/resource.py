@@ -10,7 +10,7 @@ from ..._core.aws.reader import Reader
 from ..._core.compare.fields import Change, options_of, request_of
 from ..._core.compare.plan import Desired, Disruption, Harm, Leftover, Plan, Step, retrying
 from ..._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.errors import Failure, KnownError
 from ..._core.input.options import Option
 from ..._core.preview.predictions import PLACEHOLDER
@@ -19,7 +19,7 @@ from ..cluster.kind import NOT_FOUND, health_issues
 from ..common.child import CHILD_OPTIONS, ClusterChild, cluster_in
 from ..common.child_kind import NOT_YET
 from ..common.versions import version_of
-from ..pod_identity.kind import POD_IDENTITY
+from ..pod_identity import POD_IDENTITY
 from .catalogue import KEYWORDS, offered_version, order_of, read_offer, skips_a_minor, stops_between
 from .configuration import configuration_problem
 from .kind import ADDON, DESCRIBED, IDENTITIES, PURGE_ROLE, ROLE, TABLE, UPDATE
@@ -35,6 +35,7 @@ _WITHOUT_IT = {
     "kube-proxy": "stops the routing of services",
     "eks-pod-identity-agent": "leaves pods without the roles of their pod identities",
 }
+_OFF = Option(bool, default=False)
 
 
 def plan(desired: Desired, current: Live | None) -> Plan:
@@ -128,9 +129,6 @@ def _delete(desired: Desired, current: Live) -> Step:
 
 def _identity(current: Live) -> Json:
     return pick(current, "clusterName", "addonName")
-
-
-_OFF = Option(bool, default=False)
 
 
 class Addon(ClusterChild):

@@ -42,6 +42,15 @@ _ORDER = (
     *("protection", "logging", "access", "endpoint", "placement", "egress", "zonal shift", "remote networks"),
     *("auto mode", "tier", "encryption", "support", "version", "components"),
 )
+_VPC = "resourcesVpcConfig"
+# EKS may hold the name of a deleted cluster for a moment after it has stopped describing it.
+_NAME_TAKEN = KnownError("ResourceInUseException", "already exists", retry_for=60)
+# A node group that has just gone may count for a moment longer.
+_NOT_DELETABLE_YET = (
+    KnownError("ResourceInUseException", "in progress", retry_for=math.inf),
+    KnownError("ResourceInUseException", retry_for=20),
+)
+_PRIVATE = [ipaddress.ip_network(cidr) for cidr in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")]
 
 
 def _update_steps(options: Options, changes: list[Change], live: Json) -> Iterator[Step]:
@@ -147,17 +156,6 @@ def _auto_mode(after: Json) -> Json:
         "storageConfig": {"blockStorage": switch},
         "kubernetesNetworkConfig": {"elasticLoadBalancing": balancing | switch},
     }
-
-
-_VPC = "resourcesVpcConfig"
-# EKS may hold the name of a deleted cluster for a moment after it has stopped describing it.
-_NAME_TAKEN = KnownError("ResourceInUseException", "already exists", retry_for=60)
-# A node group that has just gone may count for a moment longer.
-_NOT_DELETABLE_YET = (
-    KnownError("ResourceInUseException", "in progress", retry_for=math.inf),
-    KnownError("ResourceInUseException", retry_for=20),
-)
-_PRIVATE = [ipaddress.ip_network(cidr) for cidr in ("10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16")]
 
 
 def plan(desired: Desired, current: Live | None) -> Plan:

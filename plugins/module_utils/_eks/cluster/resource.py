@@ -8,7 +8,7 @@ from copy import deepcopy
 from ..._core.aws.model import reply_shape, shape_at, upgrade_hint
 from ..._core.compare.plan import Desired, Effect, Plan, Step
 from ..._core.compare.rules import overlay
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.engine.task import Task
 from ..._core.engine.waiting import wait_options
 from ..._core.errors import Failure
@@ -28,6 +28,9 @@ from .kind import CHILDREN, CLUSTER, COMING, DELETE, FLAT_OPTIONS, HISTORY, SETT
 from .lookups import default_version
 from .plan import plan, versions_in
 from .request import cluster_request, with_twins
+
+# In the findings: the deletion or version for which no child is in the way, and whether readiness has been checked.
+_CLEAR_FOR, _IS_READY = "clear for", "is ready"
 
 
 def _predicted_cluster(task: Task, after: Live, plan: Plan) -> Live:
@@ -76,10 +79,6 @@ def _new_cluster(task: Task, request: Json) -> Json:
     ):
         put(added, path, PLACEHOLDER)
     return added
-
-
-# In the findings: the deletion or version for which no child is in the way, and whether readiness has been checked.
-_CLEAR_FOR, _IS_READY = "clear for", "is ready"
 
 
 class Cluster(CloudResource):

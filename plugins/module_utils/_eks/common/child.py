@@ -8,8 +8,7 @@ from typing import Any, ClassVar
 from ..._core.aws.arns import Arn, check_identity
 from ..._core.aws.model import reply_shape
 from ..._core.compare.plan import Desired, Plan, Step
-from ..._core.engine.resource import Kept
-from ..._core.engine.state import State
+from ..._core.engine.resource import Kept, State
 from ..._core.engine.waiting import READ_LAG, wait_options
 from ..._core.errors import Failure
 from ..._core.input.options import STATE

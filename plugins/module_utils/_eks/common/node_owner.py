@@ -9,7 +9,7 @@ from typing import ClassVar
 from ..._core.aws.arns import is_arn
 from ..._core.compare.plan import Effect, Harm, Leftover, Step
 from ..._core.compare.references import Address
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live
 from ..access_entry.kind import ACCESS_ENTRY, predict_own_entry, takes_entries

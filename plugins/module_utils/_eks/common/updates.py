@@ -10,8 +10,7 @@ from ..._core.aws.model import input_shape
 from ..._core.aws.reader import Reader
 from ..._core.compare.plan import Step
 from ..._core.compare.shapes import snake_reply
-from ..._core.engine.resource import Resource
-from ..._core.engine.state import State
+from ..._core.engine.resource import Resource, State
 from ..._core.errors import Failure, KnownError
 from ..._core.trees import pick, without
 from ..cluster.kind import NOT_FOUND

@@ -6,7 +6,7 @@ from ..._core.aws.arns import check_region
 from ..._core.aws.reader import Reader
 from ..._core.compare.plan import Desired, Disruption, Plan, Step, retrying
 from ..._core.compare.planning import changes_in_place, plan_creation, plan_deletion, plan_update
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.engine.task import Context
 from ..._core.errors import Failure, KnownError
 from ..._core.preview.predictions import PLACEHOLDER

@@ -18,9 +18,22 @@ from ansible.module_utils.basic import missing_required_lib
 from ..._core.errors import Failure
 from ..._core.trees import Json
 
+try:
+    import yaml
+except ImportError:
+    HAS_YAML = False
+else:
+    HAS_YAML = True
+
 # A top-level key, and the name of one of its entries or "".
 Place = tuple[str, str]
 _COMMENT = re.compile("#[^\r\n\x85\u2028\u2029]*")
+# Each list of named entries, and the key of an entry's settings.
+SECTIONS = {"clusters": "cluster", "contexts": "context", "users": "user"}
+MAX_BYTES = 16 * 2**20
+# Text such as y, 1e3 or 089 is plain to PyYAML, but kubectl reads it as a boolean or a number unless it is quoted.
+_MISREAD = re.compile(r"[yYnN]$|[-+.]?[0-9]")
+_TEXT, _BARE = "tag:yaml.org,2002:str", "!bare"
 
 
 def _with_comments(new: str, old: str) -> str:
@@ -44,8 +57,6 @@ def _with_comments(new: str, old: str) -> str:
 
 def _comments(text: str) -> Iterator[tuple[int, str]]:
     """Each with the position of what it is about: what precedes it on its line, or else what follows."""
-    import yaml
-
     last_start = end = 0
     for token in yaml.scan(text, yaml.SafeLoader):
         if isinstance(token, yaml.BlockEntryToken | yaml.BlockEndToken) or (
@@ -60,8 +71,6 @@ def _comments(text: str) -> Iterator[tuple[int, str]]:
 
 def _places(text: str) -> dict[Place, int]:
     """Where each begins."""
-    import yaml
-
     places = {}
     root = yaml.compose(text, yaml.SafeLoader)
     for key, value in root.value if isinstance(root, yaml.MappingNode) else ():
@@ -71,21 +80,6 @@ def _places(text: str) -> dict[Place, int]:
                 if member.value == "name" and isinstance(name, yaml.ScalarNode):
                     places[key.value, name.value] = entry.start_mark.index
     return places
-
-
-try:
-    import yaml
-except ImportError:
-    HAS_YAML = False
-else:
-    HAS_YAML = True
-
-# Each list of named entries, and the key of an entry's settings.
-SECTIONS = {"clusters": "cluster", "contexts": "context", "users": "user"}
-MAX_BYTES = 16 * 2**20
-# Text such as y, 1e3 or 089 is plain to PyYAML, but kubectl reads it as a boolean or a number unless it is quoted.
-_MISREAD = re.compile(r"[yYnN]$|[-+.]?[0-9]")
-_TEXT, _BARE = "tag:yaml.org,2002:str", "!bare"
 
 
 def candidates(path: str | None, environment: Mapping[str, str], folder: Path) -> list[Path]:

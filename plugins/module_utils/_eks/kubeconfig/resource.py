@@ -12,17 +12,15 @@ from ..._core.aws.arns import is_arn, name_of
 from ..._core.compare.fields import Field, Table
 from ..._core.compare.plan import Desired, Disruption, Harm, Plan, Step
 from ..._core.compare.rules import Rule
-from ..._core.engine.arn_lookup import with_arns
-from ..._core.engine.create_only import create_only_paths
-from ..._core.engine.resource import Resource
-from ..._core.engine.state import State
+from ..._core.engine.options import create_only_paths, with_arns
+from ..._core.engine.resource import Resource, State
 from ..._core.errors import Failure
 from ..._core.input.options import STATE, Option
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, Options, Request, Result, dig, given, pick
 from ..._shared.references import ROLE
+from ..cluster.kind import reachable_cluster
 from ..common.child_kind import NAME_PATTERN
-from ..common.reaching import reachable_cluster
 from ..common.roles import ROLE_ARN
 from . import files
 from .entries import CURRENT, contexts_of, edited, named, summary

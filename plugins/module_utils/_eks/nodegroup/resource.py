@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from ..._core.aws.arns import check_identity
 from ..._core.compare.plan import Desired, Disruption, Effect, Plan, Step
 from ..._core.compare.references import Address
-from ..._core.engine.create_only import create_only_paths
-from ..._core.engine.state import State
+from ..._core.engine.options import create_only_paths
+from ..._core.engine.resource import State
 from ..._core.errors import AwsError, Failure
 from ..._core.input.options import Option
 from ..._core.kinds.draft import Draft

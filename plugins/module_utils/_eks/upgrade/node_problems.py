@@ -21,6 +21,12 @@ from .problems import Checker, Problem
 from .survey import SKIP, is_behind, is_staying
 
 _BATCH_REMEDY = "its image_kubernetes_version"
+# EKS installs these with a new cluster, and keeps them up to date only as add-ons.
+_BUILT_IN = ("vpc-cni", "kube-proxy", "coredns")
+_NO_TEMPLATE = (
+    KnownError("InvalidLaunchTemplateId.NotFound"),
+    KnownError("InvalidLaunchTemplateId.VersionNotFound"),
+)
 
 
 def _of_batch_skew(task: Task, cluster: Json, target: str) -> Iterator[Problem]:
@@ -59,14 +65,6 @@ def _batch_version(resources: Json) -> str | None:
     images = [one for one in resources.get("ec2Configuration", []) if not one.get("imageIdOverride")]
     versions = (version_of({"version": one.get("imageKubernetesVersion")}) for one in images)
     return min(filter(None, versions), key=minor_of, default=None)
-
-
-# EKS installs these with a new cluster, and keeps them up to date only as add-ons.
-_BUILT_IN = ("vpc-cni", "kube-proxy", "coredns")
-_NO_TEMPLATE = (
-    KnownError("InvalidLaunchTemplateId.NotFound"),
-    KnownError("InvalidLaunchTemplateId.VersionNotFound"),
-)
 
 
 def why_it_stays(survey: Json, group: Json, version: str) -> str | None:

@@ -7,8 +7,7 @@ from functools import partial
 
 from ..._core.compare.fields import Field, Table
 from ..._core.compare.plan import Desired, Plan, Step
-from ..._core.engine.resource import Resource
-from ..._core.engine.state import State
+from ..._core.engine.resource import Resource, State
 from ..._core.engine.waiting import Probe
 from ..._core.errors import Failure
 from ..._core.input.limits import check_range

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from ..._core.compare.plan import Step
-from ..._core.engine.state import State
+from ..._core.engine.resource import State
 from ..._core.engine.waiting import Probe
 from ..._core.errors import Failure
 from ..._core.names import suggestion
