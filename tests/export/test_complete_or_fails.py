@@ -1,11 +1,15 @@
 """No read can fail and leave the export shorter, unless `skip` says so."""
 
+import time
 from threading import Event
 
 import pytest
 
 from plugins.module_utils._export.info import SKIPPABLE
 from tests.export.accounts import fill_account, options_in
+from tests.modules.stack.conftest import CLUSTER
+from tests.modules.stack.conftest import definition as item_definition
+from tests.modules.stack.conftest import service as item_service
 from tests.support.catalog import iam_actions
 
 MODULE = "export_info"
@@ -70,3 +74,34 @@ def test_definitions_of_a_cluster_are_read_once_while_the_rest_goes_on(run, aws,
 def test_definition_that_cannot_be_read_fails_the_export_of_a_cluster(run, aws, shop):
     aws.inject("denied", "ecs:DescribeTaskDefinition")
     run.refuses(MODULE, "incomplete without ecs:DescribeTaskDefinition", clusters=["yard"])
+
+
+TAGS_OF_SCALING = "application-autoscaling:ListTagsForResource"
+
+
+def scaled_services(run, count, scaled):
+    names = [f"s{number:02}" for number in range(count)]
+    run("stack", name="shop", resources=[CLUSTER, *map(item_definition, names), *map(item_service, names, names)])
+    for name in names[:scaled]:
+        run("ecs_service_autoscaling", cluster="shop", service=name, min_capacity=0, max_capacity=2)
+
+
+def test_read_beside_an_optional_one_outlasts_server_errors(run, aws):
+    """Ten definitions are read at once, so the eleventh is held back until the tags are being read."""
+    scaled_services(run, 11, scaled=1)
+    reading_tags, resent = Event(), Event()
+    for nth in range(1, 11):
+        aws.before("ecs:DescribeTaskDefinition", lambda: reading_tags.wait(5), nth=nth)
+    aws.before("ecs:DescribeTaskDefinition", resent.set, nth=12)
+    aws.before(TAGS_OF_SCALING, lambda: (reading_tags.set(), resent.wait(5)))
+    aws.inject("server_error", "ecs:DescribeTaskDefinition", nth=11, times=2)
+    assert run("export_info", clusters=["shop"])["resource_count"] == 24
+
+
+def test_overlapping_optional_reads_leave_later_ones_persistent(run, aws):
+    scaled_services(run, 2, scaled=2)
+    both = Event()
+    aws.before(TAGS_OF_SCALING, lambda: both.wait(5), nth=1)
+    aws.before(TAGS_OF_SCALING, lambda: (both.set(), time.sleep(0.5)), nth=2)
+    aws.inject("server_error", "eks:ListClusters", times=2)
+    assert run("export_info")["resource_count"] == 7

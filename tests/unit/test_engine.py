@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils._core.aws.pacing import READS_PER_SECOND
 from plugins.module_utils._core.compare.plan import Plan
 from plugins.module_utils._core.engine.execute import execute
 from plugins.module_utils._core.engine.task import Context
@@ -12,6 +11,7 @@ from plugins.module_utils._core.errors import Failure
 from plugins.module_utils._core.input.options import Option
 from plugins.module_utils._core.preview.predictions import PLACEHOLDER
 from plugins.module_utils._core.preview.store import ScratchStore
+from plugins.module_utils._services import READS_PER_SECOND
 from tests.support.catalog import task_class
 from tests.support.runner import reader
 

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from copy import copy
 from itertools import chain, islice
+from threading import local
 from typing import Any, TypeVar
 
 from ..errors import AwsError, Disconnected, Failure, KnownError, Throttled
@@ -30,6 +31,12 @@ with suppress(ImportError):  # execute() reports a missing botocore.
 OVERLAPPING_READS = 10
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+class _Mode(local):
+    """How the reads of the block under way are made. Threads share a reader, so each has its own."""
+
+    optional = afresh = False
 
 
 class Reader:
@@ -57,7 +64,8 @@ class Reader:
         self._remembered: dict[Hashable, Any] = {}
         self._reused: set[Hashable] = set()
         self._skipped: Collection[str] = ()
-        self._reached = self._optional = self._afresh = self._never_polls = False
+        self._reached = self._never_polls = False
+        self._mode = _Mode()
 
     def trying(self, tries: Callable[[], Iterable[None]]) -> Reader:
         """A reader that goes on trying as long as a task's deadline allows."""
@@ -80,7 +88,7 @@ class Reader:
         if region == self.region:
             return self
         other = Reader(self._client.in_region(region), pacer=self._pacer).trying(self._tries)
-        other._optional = self._optional
+        other._mode.optional = self._mode.optional
         return other
 
     def arn(self, service: str, resource: str) -> str:
@@ -121,7 +129,7 @@ class Reader:
         errors: list[AwsError] = []
         for _try in self._tries():
             self._pacer.await_turn(action)
-            attempts = Attempts(optional=self._optional, on_throttle=lambda: self._pacer.on_throttle(action))
+            attempts = Attempts(optional=self._mode.optional, on_throttle=lambda: self._pacer.on_throttle(action))
             try:
                 reply = self._client.call(action, params, attempts)
             except AwsError as error:
@@ -138,7 +146,7 @@ class Reader:
         """Nothing changes during a preview. A real run may start from its answers, but then polls AWS."""
         is_first = key not in self._reused
         self._reused.add(key)
-        return not self._afresh and (is_first or self._never_polls or self.predictions.enabled)
+        return not self._mode.afresh and (is_first or self._never_polls or self.predictions.enabled)
 
     def inventory(self, key: tuple[str, str], read: Callable[[], dict[str, Live]]) -> dict[str, Live]:
         """All of a kind and parent. In a stack it is read once, and then answers for single ones too."""
@@ -198,7 +206,8 @@ class Reader:
         if len(first) < 2:
             yield from map(read, first)
             return
-        pool = ThreadPoolExecutor(OVERLAPPING_READS)
+        mode = dict(vars(self._mode))
+        pool = ThreadPoolExecutor(OVERLAPPING_READS, initializer=lambda: vars(self._mode).update(mode))
         try:
             yield from pool.map(read, chain(first, rest))
         finally:
@@ -220,17 +229,17 @@ class Reader:
     @contextmanager
     def optional(self) -> Iterator[None]:
         """Reads in the block give up early on server errors. `Task.advisory` is its user."""
-        before, self._optional = self._optional, True
+        before, self._mode.optional = self._mode.optional, True
         try:
             yield
         finally:
-            self._optional = before
+            self._mode.optional = before
 
     @contextmanager
     def afresh(self, wanted: bool = True) -> Iterator[None]:
         """Reads in the block go to AWS, whatever a stack has read before."""
-        before, self._afresh = self._afresh, self._afresh or wanted
+        before, self._mode.afresh = self._mode.afresh, self._mode.afresh or wanted
         try:
             yield
         finally:
-            self._afresh = before
+            self._mode.afresh = before
