@@ -21,6 +21,8 @@ NO_CAPACITY = (
 )
 # The services with the most event handlers in botocore, among those that no task or credential provider calls.
 NEVER_CALLED = ("s3", "s3-control", "rds", "glacier", "neptune", "docdb", "polly", "cloudsearchdomain")
+# The rates at which ECS and EC2 refill their buckets: for reads, and for most writes.
+READS_PER_SECOND, WRITES_PER_SECOND = 20, 5
 
 # IAM
 
@@ -46,6 +48,10 @@ UNORDERED_LISTS = (
     "subnets",
     "tags",
 )
+# Lists of names and values. Of a name that is given twice, the last value counts.
+LAST_WINS = ("environment",)
+# How the names of the members end in which surrounding space is never meant.
+IDENTIFIERS = ("Arn", "Id", "image")
 # Text that is a JSON document: a schedule's overrides, and policies.
 DOCUMENTS = ("Input", "policy", "policyText")
 
@@ -55,7 +61,15 @@ DOCUMENTS = ("Input", "policy", "policyText")
 WHOLLY_HIDDEN = ("configurationvalues", "userdata", "driveropts")
 VARIABLES = ("environment", "env")
 ARGUMENTS = ("command", "entrypoint", "args", "argv", "beforerelease")
+# A Batch job's, and a log driver's.
+PARAMETERS, LOG_OPTIONS = "parameters", "options"
 LABELS = ("dockerlabels", "labels", "annotations", "hookdetails", "requiredclaims")
+# A pattern for the other members that make a text suspect, if it cannot be parsed.
+ALSO_SUSPECT = "driver_?opts"
+# The argument after one of these is read by a shell.
+BEFORE_A_SCRIPT = ("-c", "-ec", "-lc", "CMD-SHELL")
+# A pattern for what only stands for a value: a variable of the shell or of Kubernetes, or a parameter of Batch.
+STAND_IN = r"\$[{(]?[A-Z][A-Z0-9_]*[})]?|Ref::\w+"
 # AWS shows tags to everyone who may list the resource, and `environment` is a common key of theirs.
 # The lines of a log are masked as they are read.
 NEVER_HIDDEN = ("tags", "resourcetags", "instancetags", "counttag", "lines")

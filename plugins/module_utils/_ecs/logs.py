@@ -23,7 +23,7 @@ from .._core.trees import Json, Live, Result, batches, dig, given
 from .._shared.logs import CLOCK_SKEW_MS
 from .cluster.kind import require_cluster
 from .common.container_logs import log_stream
-from .service.kind import require_service
+from .service.lookups import require_service
 from .task.reading import describe_tasks, list_tasks
 from .task.subject import (
     SUBJECT_OPTIONS,
@@ -39,16 +39,19 @@ from .task_definition.kind import read_task_definition
 STREAMS_IN_A_CALL = 100
 _LARGEST_PAGE = 10_000
 _LONGEST_PATTERN = 1000
+
+MOST_LINES = 10_000
+LONGEST_EVENT = 16_000
 # A span with no more events than this is read whole, whatever the limit.
 _SMALL_SPAN = 2000
-LONGEST_EVENT = 16_000
-_NO_STREAM = KnownError("ResourceNotFoundException", "stream")
-MOST_LINES = 10_000
 # ECS shows this many of a service's events.
 _EVENTS_SHOWN = 100
+
 _NO_GROUP = KnownError("ResourceNotFoundException")
+_NO_STREAM = KnownError("ResourceNotFoundException", "stream")
 # By region and log group: each stream, with the task and the container that write to it.
 Sources = dict[tuple[str, str], dict[str, str]]
+
 HOUR = 3_600_000
 _UNITS = {
     spelling: size

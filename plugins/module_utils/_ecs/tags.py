@@ -21,7 +21,7 @@ from .cluster import kind as clusters
 from .common import container_instances as instances
 from .common.rules import TAGGING
 from .service import kind as services
-from .service.kind import read_service, require_service
+from .service.lookups import read_service, require_service
 from .task import reading as tasks
 from .task_definition import kind as definitions
 

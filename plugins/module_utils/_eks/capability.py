@@ -26,6 +26,25 @@ from .common.child import CHILD_OPTIONS, ClusterChild, cluster_in, refuse_failed
 from .common.child_kind import CLUSTER_NAME, NAME_PATTERN, NOT_YET, TAGS, child_kind
 from .common.roles import check_role_account, preview_trust
 
+UPDATE, DELETE = "eks:UpdateCapability", "eks:DeleteCapability"
+MAPPINGS = "configuration.argoCd.rbacRoleMappings"
+ENDPOINTS = "configuration.argoCd.networkAccess.vpceIds"
+INSTANCE = "configuration.argoCd.awsIdc.idcInstanceArn"
+# The access policy for the whole cluster that EKS gives the role of each type, and Argo CD's for its namespace.
+CLUSTER_POLICIES = {"ACK": "AmazonEKSACKPolicy", "KRO": "AmazonEKSKROPolicy", "ARGOCD": "AmazonEKSArgoCDClusterPolicy"}
+ARGO_CD_POLICY = "AmazonEKSArgoCDPolicy"
+
+_INSTANCE = Rule(
+    pattern=(r"(arn:[a-z-]+:sso:::instance/)?(sso)?ins-[A-Za-z0-9.-]{16}", "an instance's ARN, or its id (ssoins-...)"),
+    refers=Reference(
+        "sso:instance",
+        "Identity Center instance",
+        arn_of=lambda aws, name: f"arn:{aws.identity().partition}:sso:::instance/{name}",
+    ),
+)
+_TEXT = Option(str, required=True)
+_MAPPING = {"role": _TEXT, "identities": Option([{"id": _TEXT, "type": _TEXT}], required=True)}
+
 
 class Grant(NamedTuple):
     """Who has which role in Argo CD. AWS takes additions and removals, and a task gives the whole list."""
@@ -61,26 +80,6 @@ def _losses(live: set[Grant], wanted: set[Grant]) -> Iterator[Effect]:
     yield Disruption("takes Argo CD roles away", names=[f"{one.role} from {one.id}" for one in sorted(live - wanted)])
     if "ADMIN" in {grant.role for grant in live} - {grant.role for grant in wanted}:
         yield Harm("removes the last administrator of Argo CD", way_out="Give another user or group the role ADMIN")
-
-
-UPDATE, DELETE = "eks:UpdateCapability", "eks:DeleteCapability"
-MAPPINGS = "configuration.argoCd.rbacRoleMappings"
-ENDPOINTS = "configuration.argoCd.networkAccess.vpceIds"
-INSTANCE = "configuration.argoCd.awsIdc.idcInstanceArn"
-# The access policy for the whole cluster that EKS gives the role of each type, and Argo CD's for its namespace.
-CLUSTER_POLICIES = {"ACK": "AmazonEKSACKPolicy", "KRO": "AmazonEKSKROPolicy", "ARGOCD": "AmazonEKSArgoCDClusterPolicy"}
-ARGO_CD_POLICY = "AmazonEKSArgoCDPolicy"
-
-_INSTANCE = Rule(
-    pattern=(r"(arn:[a-z-]+:sso:::instance/)?(sso)?ins-[A-Za-z0-9.-]{16}", "an instance's ARN, or its id (ssoins-...)"),
-    refers=Reference(
-        "sso:instance",
-        "Identity Center instance",
-        arn_of=lambda aws, name: f"arn:{aws.identity().partition}:sso:::instance/{name}",
-    ),
-)
-_TEXT = Option(str, required=True)
-_MAPPING = {"role": _TEXT, "identities": Option([{"id": _TEXT, "type": _TEXT}], required=True)}
 
 
 def _with_merged_mappings(capability: Json) -> Json:

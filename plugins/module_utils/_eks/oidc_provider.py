@@ -20,7 +20,8 @@ from .._core.kinds.draft import Draft
 from .._core.kinds.kind import Kind, Lifecycle
 from .._core.preview.predictions import PLACEHOLDER
 from .._core.trees import Json, Live, Request, Result, dig, given, without
-from .cluster.kind import CLUSTER, reachable_cluster, read_cluster
+from .cluster.kind import CLUSTER, read_cluster
+from .common.reaching import reachable_cluster
 
 AUDIENCE = "sts.amazonaws.com"
 # Predictions are also kept under this id, by ARN, to be found once the cluster is gone.

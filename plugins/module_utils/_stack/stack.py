@@ -11,9 +11,10 @@ from typing import ClassVar
 from .._core.aws.model import upgrade_hint
 from .._core.aws.reader import Reader
 from .._core.aws.snapshot import Snapshot
-from .._core.engine.failures import Interruption, as_failure
+from .._core.engine.failures import as_failure
 from .._core.engine.resource import Kept
 from .._core.engine.task import Context, Task
+from .._core.engine.time_limit import Interruption
 from .._core.errors import Failure
 from .._core.input.limits import check_range
 from .._core.input.options import STATE, Option, OptionType

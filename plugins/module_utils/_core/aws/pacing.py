@@ -7,12 +7,8 @@ import time
 from collections.abc import Callable
 from threading import Lock
 
+from ..._services import READS_PER_SECOND
 from .client import is_write
-
-# The rate at which ECS and EC2 refill their buckets for reads.
-READS_PER_SECOND = 20
-# And for most writes.
-WRITES_PER_SECOND = 5
 
 
 class Pacer:

@@ -8,7 +8,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..._services import ARGUMENTS, LABELS, NEVER_HIDDEN, VARIABLES, WHOLLY_HIDDEN
+from ..._services import (
+    ALSO_SUSPECT,
+    ARGUMENTS,
+    BEFORE_A_SCRIPT,
+    LABELS,
+    LOG_OPTIONS,
+    NEVER_HIDDEN,
+    PARAMETERS,
+    STAND_IN,
+    VARIABLES,
+    WHOLLY_HIDDEN,
+)
 from ..errors import Failure
 from ..input.limits import check_size
 from ..names import fold
@@ -16,9 +27,7 @@ from ..names import fold
 HIDDEN = "(hidden)"
 HIDDEN_AND_CHANGED = "(hidden, changed)"
 
-_MENTION = re.compile(
-    "|".join([*VARIABLES, *ARGUMENTS, *LABELS, "parameters", "options", "driver_?opts"]), re.IGNORECASE
-)
+_MENTION = re.compile("|".join([*VARIABLES, *ARGUMENTS, *LABELS, PARAMETERS, LOG_OPTIONS, ALSO_SUSPECT]), re.IGNORECASE)
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SECRET_WORD = re.compile(
@@ -35,11 +44,9 @@ _ASSIGNMENT = re.compile(
     r"""(?<![\w.-])(?:([\w.-]++)(?:\\?["']?(?:=|:[ \t]|:(?=\\?["'])))|(--?[\w.-]++)[ \t]++(?!--))"""
 )
 _VALUE = re.compile(r"""[ \t]*+(?:(?:Bearer|Basic) )?(?:\\?"((?:[^"\\]|\\[^"])++)|'([^']++)|([^\s"']++))""")
-_BEFORE_A_SCRIPT = ("-c", "-ec", "-lc", "CMD-SHELL")
 _FLAG = re.compile(r"--?[\w.-]+")
 _URL_PASSWORD = re.compile(r"://[^\s/:@]*+:([^\s/]{1,1024})@")
-# A variable of the shell or of Kubernetes, or a parameter of Batch.
-_REFERENCE = re.compile(r"\$[{(]?[A-Z][A-Z0-9_]*[})]?|Ref::\w+")
+_REFERENCE = re.compile(STAND_IN)
 
 Span = tuple[int, int]
 
@@ -86,13 +93,13 @@ def swap_hidden(value: Any, swap: Swap, member: str = "", names: tuple[str, ...]
     naming = "key" if kind in LABELS and "name" not in members else "name"
     name = members.get(naming)
     is_pair = name is not None and members.keys() <= {naming, "value"}
-    if is_pair and (kind in VARIABLES or ("value" in members and kind != "parameters")):
+    if is_pair and (kind in VARIABLES or ("value" in members and kind != PARAMETERS)):
         hides = kind in VARIABLES or speaks_of_secret(str(name))
         return type(value)(
             (key, _entry(item, hides, swap, (*names, str(name))) if fold(key) == "value" else item)
             for key, item in value.items()
         )
-    if kind in (*VARIABLES, *LABELS, "parameters", "options"):
+    if kind in (*VARIABLES, *LABELS, PARAMETERS, LOG_OPTIONS):
         return type(value)(
             (key, _entry(item, _hides(kind, str(key)), swap, (*names, str(key)))) for key, item in value.items()
         )
@@ -150,7 +157,7 @@ def _is_empty(value: Any) -> bool:
 def _hides(kind: str, key: str) -> bool:
     if kind in LABELS:
         return speaks_of_secret(key)
-    return kind != "options" or bool(_SECRET_LOG_OPTION.search(key))
+    return kind != LOG_OPTIONS or bool(_SECRET_LOG_OPTION.search(key))
 
 
 def _entry(value: Any, hides: bool, swap: Swap, names: tuple[str, ...]) -> Any:
@@ -173,7 +180,7 @@ def _in_argument(item: Any, before: Any, swap: Swap, names: tuple[str, ...]) -> 
     # Unless a shell reads the argument, its value goes on to the end, spaces and all.
     name, equals, rest = text.partition("=")
     is_secret = rest and re.fullmatch(r"[\w.-]+", name) and speaks_of_secret(name) and not _REFERENCE.fullmatch(rest)
-    if is_secret and before not in _BEFORE_A_SCRIPT:
+    if is_secret and before not in BEFORE_A_SCRIPT:
         return swap(Hidden((*names, name), text, ((len(name + equals), len(text)),)))
     return _in_line(item, swap, (*names, "argument")) if isinstance(item, str) else item
 
@@ -182,10 +189,10 @@ def _in_text(text: str, swap: Swap, kind: str, names: tuple[str, ...]) -> Any:
     """Options take JSON and NAME=value as text, and a schedule holds its overrides as JSON."""
     if text.lstrip()[:1] in ("{", "["):
         return swap(Hidden(names, text)) if _holds_hidden(text, kind) else text
-    if kind in (*VARIABLES, "parameters"):
+    if kind in (*VARIABLES, PARAMETERS):
         name, _equals, rest = text.partition("=")
         return swap(Hidden((*names, name), text, ((len(name) + 1, len(text)),)) if rest else Hidden(names, text))
-    if kind in (*ARGUMENTS, *LABELS, "options"):
+    if kind in (*ARGUMENTS, *LABELS, LOG_OPTIONS):
         return _in_line(text, swap, names)
     return text
 

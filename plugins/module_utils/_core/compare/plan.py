@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
-from ..aws.pacing import WRITES_PER_SECOND
+from ..._services import WRITES_PER_SECOND
 from ..errors import KnownError
 from ..trees import Json, Options, Request
 from .references import Address

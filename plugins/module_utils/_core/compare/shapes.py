@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from ..._services import ARGUMENT_LISTS
+from ..._services import ARGUMENT_LISTS, IDENTIFIERS
 from ..aws.model import Shape, reply_shape, snake_case, upgrade_hint
 from ..errors import Failure
 from ..input.documents import is_blank, without_nulls
@@ -113,7 +113,7 @@ def _structure(value: Json, shape: Shape, where: str, rule: Rule, kind: OptionTy
         if name is None:
             hint = suggestion(key, shape.members)
             raise Failure(f"Unsupported key '{where}.{key}'.{hint} If AWS added it lately, {upgrade_hint()}")
-        if isinstance(item, str) and name.endswith(("Arn", "Id", "image")):
+        if isinstance(item, str) and name.endswith(IDENTIFIERS):
             item = item.strip()
         member_kind = kind.get(key) if typed else None
         converted = _part(item, shape.members[name], f"{where}.{key}", _member_rule(rule, shape, name), member_kind)

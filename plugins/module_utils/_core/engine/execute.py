@@ -18,7 +18,7 @@ from ..input.connection import CONNECTION_OPTIONS, records_actions, resolve
 from ..input.options import OptionType
 from ..input.respell import completed, respell
 from ..trees import Json, Options, given
-from .failures import bare_result, failure_result, time_limit
+from .failures import bare_result, failure_result
 from .gate import check_account
 from .ledger import Ledger
 from .loop import converge
@@ -27,6 +27,7 @@ from .options import warn_of_blanks
 from .resource import Kept, Resource
 from .run import Run
 from .task import Context, Task
+from .time_limit import time_limit
 
 # These say which account a task acts on, and as whom.
 ACCOUNT_OPTIONS: dict[str, OptionType] = CONNECTION_OPTIONS | {"allowed_account_ids": [str]}

@@ -1,14 +1,11 @@
-"""What ends a task: Ansible's `timeout` keyword, and any exception, as the result of a failed task."""
+"""Turns any exception into the result of a failed task."""
 
 from __future__ import annotations
 
 import os
-import signal
-import time
 import traceback
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
-from typing import NoReturn
+from collections.abc import Collection
+from contextlib import suppress
 
 from ..aws.model import has_reply_member
 from ..errors import AwsError, Failure, NothingWritten
@@ -17,48 +14,7 @@ from ..trees import Json
 from .masking import in_texts
 from .run import Run
 from .task import Task
-
-# A timer of zero seconds would never fire.
-_SOONEST = 0.001
-
-
-class TimeIsUp(Failure):
-    """No time is left, not even for the reads that would explain a failure."""
-
-
-class Interruption(BaseException):
-    """Not an Exception, which botocore would take for a failed attempt, and retry."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        # For a task that keeps no ledger, to say what it has written. They become keys of its result.
-        self.details: dict[str, object] = {}
-
-
-@contextmanager
-def time_limit(seconds: float | None) -> Iterator[None]:
-    """Interrupts the block, even in a call, so the result can say what was written. Then Ansible's alarm runs on."""
-    if seconds is None:
-        yield
-        return
-
-    def interrupt(*_signal: object) -> NoReturn:
-        raise Interruption
-
-    started = time.monotonic()
-    outer_seconds, _interval = signal.getitimer(signal.ITIMER_REAL)
-    outer_handler = signal.signal(signal.SIGALRM, interrupt)
-    try:
-        signal.setitimer(signal.ITIMER_REAL, max(seconds, _SOONEST))
-        yield
-    except Interruption as interruption:
-        raise TimeIsUp(
-            "the task's timeout ran out. Raise it, or run the task again.", timedout=True, **interruption.details
-        ) from None
-    finally:
-        remaining = max(outer_seconds - (time.monotonic() - started), _SOONEST)
-        signal.setitimer(signal.ITIMER_REAL, remaining if outer_seconds else 0)
-        signal.signal(signal.SIGALRM, outer_handler)
+from .time_limit import TimeIsUp
 
 
 def failure_result(error: Exception, task: Task | None, run: Run | None, actions: Collection[str]) -> Json:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..._services import MEANINGFUL_WHEN_EMPTY
+from ..._services import LAST_WINS, MEANINGFUL_WHEN_EMPTY
 from ..aws.model import Shape, input_shape
 from ..aws.reader import Reader
 from ..compare.diff import option_value
@@ -134,9 +134,9 @@ def _trimmed(value: Any, rule: Rule, shape: Shape) -> Any:
         return sorted(items, key=_rank) if rule.unordered else items
     if not isinstance(value, dict) or isinstance(value, UserMap) or shape.type_name != "structure":
         return value
-    if isinstance(value.get("environment"), list):
-        # Of a variable that is given twice, the last value counts.
-        value = value | {"environment": list({item.get("name"): item for item in value["environment"]}.values())}
+    for name in LAST_WINS:
+        if isinstance(value.get(name), list):
+            value = value | {name: list({item.get("name"): item for item in value[name]}.values())}
     return {
         name: _trimmed(item, rule.of(name), shape.members[name])
         for name, item in value.items()

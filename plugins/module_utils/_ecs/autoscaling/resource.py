@@ -21,7 +21,8 @@ from ..._core.trees import Json, Live, Request, Result, dig, without
 from ..cluster.kind import check_same_cluster
 from ..common.cron import check_time_zone, utc_time
 from ..common.rules import TO_SERVICE
-from ..service.kind import SERVICE, read_service, require_service
+from ..service.kind import SERVICE
+from ..service.lookups import read_service, require_service
 from ..service.reading import controller_of
 from .kind import (
     ACTIONS,

@@ -16,7 +16,7 @@ from ..._core.iam.facts import Need, calls, linked_role, tags_at_creation
 from ..._core.input.options import Option
 from ..._core.kinds.kind import Kind, Lifecycle
 from ..._core.trees import Json, Live, without
-from ..common.rules import NAME_RULE, STRATEGY, STRATEGY_RULE, TAGGING, TO_CAPACITY_PROVIDER, describe
+from ..common.rules import NAME_RULE, STRATEGY, STRATEGY_RULE, TAGGING, TO_CAPACITY_PROVIDER
 
 UPDATE = "ecs:UpdateCluster"
 PUT = "ecs:PutClusterCapacityProviders"
@@ -199,3 +199,13 @@ def amend_cluster(aws: Reader, reference: str, members: Callable[[Live], Json]) 
     """Predict new values for some members of a cluster, if there is one."""
     cluster = read_cluster(aws, reference)
     return cluster and CLUSTER.record(aws, name_of(reference), "", cluster | members(cluster))
+
+
+def describe(aws: Reader, action: str, params: Json, key: str, *missing: KnownError) -> list[Live]:
+    """ECS reports what it could not describe in a successful reply. Only MISSING means that it is not there."""
+    reply = aws.find(action, params, *missing) or {}
+    for failure in reply.get("failures", []):
+        if failure.get("reason") != "MISSING":
+            detail = failure.get("detail") or "no detail"
+            raise Failure(f"ECS could not describe {failure.get('arn')}: {failure.get('reason')} ({detail}).")
+    return reply.get(key, [])

@@ -9,8 +9,7 @@ from ..._core.aws.arns import check_region, name_of
 from ..._core.aws.reader import Reader
 from ..._core.iam.facts import calls, declare
 from ..._core.trees import Json, Live, batches
-from ..cluster.kind import NO_CLUSTER
-from .rules import describe
+from ..cluster.kind import NO_CLUSTER, describe
 
 KIND = "ecs:container-instance"
 ARN = "containerInstanceArn"

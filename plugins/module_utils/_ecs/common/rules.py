@@ -1,18 +1,17 @@
-"""What holds for all of ECS: references to its resources, tags, capacity providers, and how it describes things."""
+"""What holds for all of ECS: references to its resources, tags and capacity providers."""
 
 from __future__ import annotations
 
 import re
 
 from ..._core.aws.arns import name_of, same_resource
-from ..._core.aws.reader import Reader
 from ..._core.compare.references import Reference
 from ..._core.compare.rules import Rule
 from ..._core.compare.tags import Tagging, Tags
 from ..._core.errors import Failure, KnownError
 from ..._core.iam.facts import passes
 from ..._core.input.options import Option
-from ..._core.trees import Json, Live
+from ..._core.trees import Json
 from ..._shared.revision_names import family_of
 
 # These stand apart from the kinds, some of which name each other.
@@ -83,14 +82,4 @@ def providers_of(strategy: list[Json] | None) -> set[str]:
 def on_fargate(launch: Json) -> bool:
     """For a service, or a request to run tasks."""
     names = {provider_name(item.get("capacityProvider", "")) for item in launch.get("capacityProviderStrategy") or []}
-    return not names.isdisjoint(BUILT_IN) if names else launch.get("launchType") == "FARGATE"
-
-
-def describe(aws: Reader, action: str, params: Json, key: str, *missing: KnownError) -> list[Live]:
-    """ECS reports what it could not describe in a successful reply. Only MISSING means that it is not there."""
-    reply = aws.find(action, params, *missing) or {}
-    for failure in reply.get("failures", []):
-        if failure.get("reason") != "MISSING":
-            detail = failure.get("detail") or "no detail"
-            raise Failure(f"ECS could not describe {failure.get('arn')}: {failure.get('reason')} ({detail}).")
-    return reply.get(key, [])
+    return not names.isdisjoint(BUILT_IN) if names else launch.get("launchType") in BUILT_IN

@@ -11,8 +11,7 @@ from ..._core.engine.task import Task
 from ..._core.errors import KnownError
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, batches, dig, given, pick, put
-from ..cluster.kind import NO_CLUSTER
-from ..common.rules import describe
+from ..cluster.kind import NO_CLUSTER, describe
 from ..service.kind import SERVICE, is_active
 from ..service.reading import PREDICTED, controller_of, describe_revisions, primary_of
 from ..service.rollout import earlier

@@ -19,7 +19,8 @@ from ..._core.trees import Json, Live, Request, Result, dig
 from ..._shared.logs import LOG_OPTIONS, check_log_lines
 from ..._shared.revision_names import family_of
 from ..service.diagnosis import StopReasons
-from ..service.kind import SERVICE, ServicesTask
+from ..service.kind import SERVICE
+from ..service.lookups import ServicesTask
 from ..service.plan import UPDATE
 from ..service.prediction import settled
 from ..service.reading import PREDICTED, controller_of, primary_of
@@ -106,6 +107,7 @@ class Deployments(ServicesTask, Resource):
 
     def _read_first(self) -> Live:
         """A service or a deployment that the task before this one made may take a moment to show."""
+        self.check_own_account()
         names = list(dict.fromkeys(map(name_of, self.options["services"])))
         current = Live(releases={name: Release(name) for name in names}, writes=0, has_records=True)
         lag = READ_LAG if self._rolling_back else READ_LAG / 4

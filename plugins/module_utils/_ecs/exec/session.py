@@ -25,6 +25,7 @@ _OVERLAP = 100
 # The pipe keeps the command from taking its output for a terminal, and paging or colouring it.
 # The pause lets the agent send the last of the output before the session closes.
 _SCRIPT = 'echo "$0 $$ begins"; { (exec "$@") </dev/null 2>&1; echo "$0 $$ ends $?."; } | cat; sleep 1'
+
 PROGRAM = "session-manager-plugin"
 # From this version on, it can take the session from a variable. Arguments show in the process list.
 _READS_VARIABLE = (1, 2, 536)

@@ -10,7 +10,7 @@ from ..._core.errors import Failure
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, Options, dig
 from ..cluster.kind import require_cluster
-from ..service.kind import require_service
+from ..service.lookups import require_service
 from ..task.reading import STARTING, describe_tasks, list_tasks
 from ..task.subject import check_container, check_membership, subject_cluster
 from ..task_definition.kind import read_task_definition

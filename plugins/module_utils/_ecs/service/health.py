@@ -12,7 +12,8 @@ from ..._core.names import printable
 from ..._core.trees import Json, Live, Result, batches, dig, given
 from ..task_definition.kind import read_task_definition
 from .diagnosis import DESCRIBE_LIMIT, stopped_tasks, tells_of_trouble, unhealthy_targets, was_scaled_in, why_stopped
-from .kind import SERVICE, ServicesTask, check_cluster_exists, is_active
+from .kind import SERVICE, is_active
+from .lookups import ServicesTask, check_cluster_exists
 from .reading import REVISIONS_LIMIT, describe_revisions, primary_of, revision_arn
 
 # The order of the summary. The first two make the cluster unhealthy.
@@ -30,6 +31,7 @@ class HealthInfo(ServicesTask):
     OPTIONS = {"cluster": str, "services": Option([str], aliases=("service", "name"))}
 
     def query(self) -> Result:
+        self.check_own_account()
         names = list(dict.fromkeys(map(name_of, self.options.get("services", []))))
         found = SERVICE.find_many(self.aws, names, self.name).values() if names else SERVICE.all(self.aws, self.name)
         services = {service["serviceName"]: service for service in found if is_active(service)}

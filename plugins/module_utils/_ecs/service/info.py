@@ -5,7 +5,8 @@ from __future__ import annotations
 from ..._core.aws.arns import name_of
 from ..._core.input.options import Option
 from ..._core.trees import Result, without
-from .kind import SERVICE, ServicesTask, check_cluster_exists, listed_services
+from .kind import SERVICE, listed_services
+from .lookups import ServicesTask, check_cluster_exists
 from .reading import as_result
 
 
@@ -20,6 +21,7 @@ class ServiceInfo(ServicesTask):
     SERVICES = "service"
 
     def query(self) -> Result:
+        self.check_own_account()
         names = list(map(name_of, dict.fromkeys(self.options.get("service", []))))
         if not self.options["details"]:
             return Result(services=[arn for arn in self._arns() if not names or name_of(arn) in names])

@@ -8,7 +8,7 @@ from ..._core.aws.arns import name_of
 from ..._core.aws.reader import Reader
 from ..._core.compare.tags import tags_of
 from ..._core.trees import Json, batches, dig, given, pick, without
-from ..common.rules import describe
+from ..cluster.kind import describe
 from .attachments import CONNECT
 
 ON_DEPLOYMENT = (CONNECT, "volumeConfigurations", "vpcLatticeConfigurations")

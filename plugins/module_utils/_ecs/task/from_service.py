@@ -10,7 +10,7 @@ from ..._core.errors import Failure
 from ..._core.input.options import Option
 from ..._core.trees import Json, pick
 from ..cluster.kind import cluster_of
-from ..service.kind import require_service
+from ..service.lookups import require_service
 
 _LAUNCH = ("taskDefinition", "networkConfiguration", "launchType", "capacityProviderStrategy", "platformVersion")
 

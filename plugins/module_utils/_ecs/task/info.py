@@ -9,7 +9,7 @@ from ..._core.input.options import Option
 from ..._core.trees import Json, Live, Result, given
 from ..._shared.revision_names import family_of
 from ..cluster.kind import cluster_of, require_cluster
-from ..service.kind import read_service
+from ..service.lookups import read_service
 from .reading import STARTING, describe_tasks, fits, list_tasks
 
 # The desired statuses that each value of `status` covers. ECS never desires PENDING.

@@ -11,8 +11,7 @@ from ..._core.errors import AwsError, KnownError
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, batches, pick
 from ..._shared.revision_names import family_of
-from ..cluster.kind import NO_CLUSTER
-from ..common.rules import describe
+from ..cluster.kind import NO_CLUSTER, describe
 
 KIND = "ecs:task"
 DESCRIBE_LIMIT = 100

@@ -26,7 +26,7 @@ _CAPABILITY_POLICIES = {*CLUSTER_POLICIES.values(), ARGO_CD_POLICY}
 
 
 def _grants_administration(scopes: Scopes) -> bool:
-    """Rights given by Kubernetes's own RBAC cannot be seen."""
+    """As far as access policies tell. Rights given by Kubernetes's own RBAC cannot be seen."""
     return any(name_of(arn) == ADMIN_POLICY and scope["type"] == "cluster" for arn, scope in scopes.items())
 
 

@@ -7,8 +7,7 @@ from ..._core.aws.reader import Reader
 from ..._core.compare.fields import Field, Table
 from ..._core.compare.rules import UNORDERED, Rule, overlay
 from ..._core.compare.tags import Tagging
-from ..._core.engine.task import Task
-from ..._core.errors import Failure, KnownError
+from ..._core.errors import KnownError
 from ..._core.iam.facts import Need, calls, passes
 from ..._core.input.options import Option, Raw
 from ..._core.kinds.kind import Kind, Lifecycle
@@ -264,27 +263,4 @@ def read_cluster(aws: Reader, reference: str) -> Live | None:
     cluster = CLUSTER.read(aws, name_of(reference))
     if cluster:
         check_identity(reference, cluster["arn"], "the cluster")
-    return cluster
-
-
-_STARTING = ("CREATING", "PENDING")
-
-
-def reachable_cluster(task: Task, reference: str, *members: str) -> Live | None:
-    """The cluster, once AWS has given it the dotted members. Check mode does not wait, and may find no cluster."""
-    found: list[Live | None] = []
-
-    def starting() -> str | None:
-        found.append(task.require(f"cluster '{name_of(reference)}'", lambda: read_cluster(task.aws, reference)))
-        status = dig(found[-1], "status")
-        return f"the cluster is {status}" if status in _STARTING and not task.context.check_mode else None
-
-    task.waiter.until(starting)
-    cluster = found[-1]
-    if cluster is None or cluster.get("status") in _STARTING:
-        return cluster
-    if cluster.get("status") in ("DELETING", "FAILED"):
-        task.fail_or_warn(f"the cluster is {cluster['status']}.")
-    elif missing := [member for member in members if not dig(cluster, member)]:
-        raise Failure(f"EKS describes the cluster without its {' and '.join(missing)}.")
     return cluster

@@ -19,8 +19,8 @@ from ..._core.input.options import STATE, Option
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Live, Options, Request, Result, dig, given, pick
 from ..._shared.references import ROLE
-from ..cluster.kind import reachable_cluster
 from ..common.child_kind import NAME_PATTERN
+from ..common.reaching import reachable_cluster
 from ..common.roles import ROLE_ARN
 from . import files
 from .entries import CURRENT, contexts_of, edited, named, summary
