@@ -18,7 +18,7 @@ from tests.benchmarks.setup import PEER, adopt_in_opentofu, install_community_aw
 from tests.benchmarks.workloads import LATENCY, SMOKE, Sizes
 from tests.emulator import Emulator
 from tests.support.ansible import BIN, ansible_environment
-from tests.support.world import build_world
+from tests.support.world import build_network, build_world
 
 PARTS = single_modules.PARTS | stacks.PARTS
 MEASURES = {"wall": "Wall s", "cpu": "CPU s", "memory": "Peak MiB", "calls": "AWS calls", "throttled": "Throttled"}
@@ -30,8 +30,10 @@ class Bench:
         self.environment = ansible_environment(emulator, folder)
         world = build_world(emulator)
         populate(emulator, world, {workload.cluster for workload in workloads} - {None})
-        self.sizes, self.variables = sizes, world.variables()
-        emulator.eks.seconds = dict(zip(("cluster", "nodegroup", "addon"), sizes.eks_seconds, strict=True))
+        self.sizes = sizes
+        self.variables = world.variables() | {"eks_subnet_ids": build_network(emulator, stacks.EKS_REGION).subnets}
+        eks = emulator.service("eks", region=stacks.EKS_REGION)
+        eks.seconds = dict(zip(("cluster", "nodegroup", "addon"), sizes.eks_seconds, strict=True))
         for workload in workloads:
             if workload.peer == "opentofu" and workload.cluster:
                 self.tofu = adopt_in_opentofu(emulator, world, folder / "tofu", workload.cluster)

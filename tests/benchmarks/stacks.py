@@ -1,7 +1,8 @@
-"""The parts that measure stacks. A stack lists its whole region, so most have a region of their own."""
+"""The parts that measure stacks. A stack lists its whole region, so each has a region of their own."""
 
 from tests.benchmarks.workloads import Cluster, Target, Workload, least_seconds, ratio
 
+EKS_REGION = "us-west-2"
 CONTAINERS = [{"name": "web", "image": "web:1", "memory": 64}]
 NEW_SERVICES = """
 resource "aws_ecs_cluster" "main" {{ name = "main" }}
@@ -75,8 +76,8 @@ def stack_growth(sizes):
 
 
 def stack_eks(sizes):
-    """The longest chain of waits is the control plane and then a node group. It runs where the subnets are."""
-    child, subnets = {"cluster_name": "harbor"}, {"subnets": "{{ subnet_ids }}"}
+    """The longest chain of waits is the control plane and then a node group."""
+    child, subnets = {"cluster_name": "harbor"}, {"subnets": "{{ eks_subnet_ids }}"}
     cluster = {
         "name": "harbor",
         "role_arn": "{{ eks_cluster_role_arn }}",
@@ -96,7 +97,7 @@ def stack_eks(sizes):
     ]
     name, chain = f"80 ms: EKS stack of {len(resources)}", sizes.eks_seconds[0] + max(sizes.eks_seconds[1:])
     task = {"gantry.aws.stack": {"name": "harbor", "resources": resources}}
-    return {name: Workload([task], distant=True, changes=True, long=True)}, [
+    return {name: Workload([task], region=EKS_REGION, distant=True, changes=True, long=True)}, [
         Target(f"{name} / its longest chain of waits", lambda costs: costs[name]["wall"] / chain, at_most=1.25)
     ]
 

@@ -70,7 +70,8 @@ def trust_policy(purpose):
     return json.dumps({"Version": "2012-10-17", "Statement": [trust]})
 
 
-def build_world(emulator, region="us-east-1", partition="aws"):
+def build_network(emulator, region, partition="aws"):
+    """A world without its roles, which all regions share."""
     ec2 = emulator.client("ec2", region)
     vpc = ec2.create_vpc(CidrBlock="10.20.0.0/16")["Vpc"]["VpcId"]
     zones = [f"{region}{letter}" for letter in "aba"]
@@ -80,9 +81,14 @@ def build_world(emulator, region="us-east-1", partition="aws"):
     ]
     names = ["web", "db"]
     groups = [ec2.create_security_group(VpcId=vpc, GroupName=name, Description=name)["GroupId"] for name in names]
+    return World(vpc, subnets, zones, groups, names, region=region, partition=partition)
+
+
+def build_world(emulator, region="us-east-1", partition="aws"):
+    world = build_network(emulator, region, partition)
     iam = emulator.client("iam", region)
     for purpose in ROLES:
         iam.create_role(RoleName=purpose, AssumeRolePolicyDocument=trust_policy(purpose))
     iam.create_instance_profile(InstanceProfileName=World.instance_profile)
     iam.add_role_to_instance_profile(InstanceProfileName=World.instance_profile, RoleName="instance")
-    return World(vpc, subnets, zones, groups, names, region=region, partition=partition)
+    return world
