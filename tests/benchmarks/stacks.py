@@ -1,4 +1,4 @@
-"""The parts that measure stacks. A stack lists its whole region, so each has a region of their own."""
+"""The parts that measure stacks. A stack lists its whole region, so each has a region of its own."""
 
 from tests.benchmarks.workloads import Cluster, Target, Workload, least_seconds, ratio
 

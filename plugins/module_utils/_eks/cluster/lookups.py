@@ -11,7 +11,7 @@ from ..._core.engine.task import Task
 from ..._core.errors import Failure, KnownError
 from ..._core.preview.predictions import PLACEHOLDER
 from ..._core.trees import Json, Request, dig
-from ..._shared.network import find_subnet, literal, security_group_ids
+from ..._shared.network import find_subnet, literal, resolve_security_groups
 from ..common.subnets import check_subnets, describe_subnets
 from ..common.versions import version_of
 from .kind import TABLE
@@ -24,10 +24,9 @@ if TYPE_CHECKING:
 def resolved(task: Task, request: Request, live: Json) -> Request:
     """The request with ids and ARNs for its names. `live` is empty for a new cluster."""
     desired = deepcopy(request)
+    resolve_security_groups(task, desired, live, "resourcesVpcConfig.securityGroupIds", "resourcesVpcConfig.subnetIds")
     vpc = desired.get("resourcesVpcConfig", {})
     after = live.get("resourcesVpcConfig", {}) | vpc
-    if "securityGroupIds" in vpc:
-        vpc["securityGroupIds"] = security_group_ids(task, vpc["securityGroupIds"], after.get("subnetIds", []))
     if vpc.get("publicAccessCidrs") == []:
         if after.get("endpointPublicAccess", True):
             raise Failure(
